@@ -1,0 +1,105 @@
+import type { FieldType } from "./field-type.js";
+import { ScalarType } from "./types/scalar.js";
+import { StructType } from "./types/struct.js";
+import { TextType } from "./types/text.js";
+
+/** Source text that flattens a value: once `test` holds, `cells` are its cells. */
+export interface Flattened {
+  readonly test: string;
+  readonly cells: readonly string[];
+}
+
+let isForbidden = false;
+let compiledCount = 0;
+
+/**
+ * Builds one function whose property accesses belong to one class, which keeps them monomorphic.
+ * The code only moves and compares values: conversions stay in the types, and are called from it.
+ * Names enter the source only through `property`, as quoted strings.
+ */
+export class Generator {
+  private readonly constants: unknown[] = [];
+  private readonly variables: string[] = [];
+
+  constant(value: unknown): string {
+    if (!this.constants.includes(value)) this.constants.push(value);
+    return `k${this.constants.indexOf(value)}`;
+  }
+
+  property(object: string, name: string): string {
+    return `${object}[${JSON.stringify(name)}]`;
+  }
+
+  /** Undefined for types that need more than plain moves. */
+  flatten(type: FieldType, value: string): Flattened | undefined {
+    const held = this.variable();
+    if (type instanceof TextType) {
+      return { test: `typeof (${held} = ${value}) === "string"`, cells: [held] };
+    }
+    if (type instanceof ScalarType) {
+      const { fits, toWord } = type.scalar;
+      return {
+        test: `${this.constant(fits)}(${held} = ${value})`,
+        cells: type.columns.map((_, index) => `${this.constant(toWord)}(${held}, ${index})`),
+      };
+    }
+    if (!(type instanceof StructType)) return undefined;
+    const parts = type.members.map((it) => this.flatten(it.type, this.property(held, it.name)));
+    if (!parts.every((part) => part !== undefined)) return undefined;
+    return {
+      test: [this.isObject(held, value), ...parts.map(({ test }) => test)].join(" && "),
+      cells: parts.flatMap(({ cells }) => cells),
+    };
+  }
+
+  /** Statements that patch `target` from words, if `test` holds. Undefined as for `flatten`. */
+  patch(
+    type: FieldType,
+    target: string,
+    word: (index: number) => string,
+  ): { readonly test: string; readonly body: string } | undefined {
+    const held = this.variable();
+    if (type instanceof ScalarType) {
+      const read = `${this.constant(type.scalar.fromWords)}(${word(0)}, ${type.words > 1 ? word(1) : 0}`;
+      return type.isMutable
+        ? { test: this.isObject(held, target), body: `${read}, ${held});` }
+        : { test: "true", body: `${target} = ${read}, undefined);` };
+    }
+    if (!(type instanceof StructType)) return undefined;
+    const parts = type.members.map((member) =>
+      this.patch(member.type, this.property(held, member.name), (index) => word(member.at + index)),
+    );
+    if (!parts.every((part) => part !== undefined)) return undefined;
+    return {
+      test: [this.isObject(held, target), ...parts.map(({ test }) => test)].join(" && "),
+      body: parts.map(({ body }) => body).join(" "),
+    };
+  }
+
+  /** Undefined where the runtime forbids generated code. */
+  compile(parameters: string, body: string): unknown {
+    if (isForbidden) return undefined;
+    const constants = this.constants.map((_, index) => `const k${index} = k[${index}];`).join(" ");
+    const variables = this.variables.map((name) => `let ${name};`).join(" ");
+    // The engine shares type feedback among equal sources, so each gets a name of its own.
+    const source = `"use strict"; ${constants}
+      return function generated${compiledCount++}(${parameters}) { ${variables} ${body} }`;
+    try {
+      // oxlint-disable-next-line typescript/no-implied-eval
+      return new Function("k", source)(this.constants);
+    } catch (error) {
+      if (!(error instanceof EvalError)) throw error;
+      isForbidden = true;
+      return undefined;
+    }
+  }
+
+  private isObject(held: string, value: string): string {
+    return `typeof (${held} = ${value}) === "object" && ${held} !== null`;
+  }
+
+  private variable(): string {
+    this.variables.push(`v${this.variables.length}`);
+    return this.variables.at(-1)!;
+  }
+}

@@ -1,0 +1,43 @@
+import { type FieldType, type Identified, isObject, type Scope } from "./field-type.js";
+import { ConvertedType } from "./types/custom.js";
+import { ListType } from "./types/list.js";
+import { RefType } from "./types/ref.js";
+import { ScalarType } from "./types/scalar.js";
+
+/** Rounds a value to wire precision, in place where it is an object. */
+export function snap(type: FieldType, value: unknown, scope: Scope): unknown {
+  if (!type.rounds) return value;
+  if (!(type instanceof ScalarType || type instanceof ConvertedType)) {
+    return type.mapParts(value, (inner, part) => snap(inner, part, scope));
+  }
+  const cells = type.emptyCells();
+  return type.write(value, cells, 0, scope) ? value : type.read(cells, 0, value, scope);
+}
+
+/** Clears the references to entities that have despawned. */
+export function dropDeadRefs(type: FieldType, value: unknown): unknown {
+  if (type.refs.length === 0) return value;
+  if (!(type instanceof RefType)) return type.mapParts(value, dropDeadRefs);
+  const net = (value as Identified | undefined)?.net;
+  return net && net.id !== 0 && !net.isSpawned ? undefined : value;
+}
+
+/**
+ * Copies each object in a value that is frozen or already in `seen`. Patching an object that two
+ * fields or entities share would write one's value into the other.
+ */
+export function unshare(type: FieldType, value: unknown, seen: WeakSet<object>): unknown {
+  if (!type.isMutable || !isObject(value)) return value;
+  let own: unknown = value;
+  const isWrapper = type.description[0] === "optional";
+  if (!isWrapper && (seen.has(value) || Object.isFrozen(value))) own = copyOf(type, value);
+  if (!isWrapper && isObject(own)) seen.add(own);
+  return type.mapParts(own, (inner, part) => unshare(inner, part, seen));
+}
+
+function copyOf(type: FieldType, value: object): unknown {
+  if (type instanceof ListType) return type.copy(value);
+  // Only its own `decode` knows how to make a custom value, and does so when given none.
+  if (type instanceof ConvertedType) return undefined;
+  return Object.assign(Object.create(Object.getPrototypeOf(value)), value);
+}

@@ -1,0 +1,82 @@
+/** One element of a collection. An array's have no key, and a set's no item. */
+export type Entry = readonly [key: unknown, item: unknown];
+
+/** What differs among the language's collections. Everything else is in ListType. */
+export interface Container<C = unknown> {
+  /** Completes "must be …". */
+  readonly expected: string;
+  /** Source text: the head of a loop over `list` that binds `key` and `item`, and its `{`. */
+  readonly loop: string;
+  accepts(value: unknown): boolean;
+  size(list: C): number;
+  entries(list: C): Entry[];
+  /** Makes the list, or a new one, hold exactly these entries. */
+  fill(list: C | undefined, entries: readonly Entry[]): C;
+  /** Replaces an item where it stands. */
+  update?(list: C, index: number, key: unknown, patch: (item: unknown) => unknown): void;
+}
+
+type Indexed = { [index: number]: unknown; readonly length: number };
+
+const indexed = {
+  loop: "for (let i = 0; i < list.length; i++) { const key = undefined, item = list[i];",
+  size: (list: Indexed): number => list.length,
+  entries: (list: Indexed): Entry[] => Array.from(list, (item) => [undefined, item]),
+  update(list: Indexed, index: number, _key: unknown, patch: (item: unknown) => unknown): void {
+    list[index] = patch(list[index]);
+  },
+};
+
+function copyItems<C extends Indexed>(list: C, entries: readonly Entry[]): C {
+  for (let i = 0; i < entries.length; i++) list[i] = entries[i][1];
+  return list;
+}
+
+export const arrays: Container<unknown[]> = {
+  ...indexed,
+  expected: "an Array",
+  accepts: Array.isArray,
+  fill(list = [], entries) {
+    if (list.length > entries.length) list.length = entries.length;
+    return copyItems(list, entries);
+  },
+};
+
+export function typedArrays(Class: new (length: number) => Indexed): Container<Indexed> {
+  return {
+    ...indexed,
+    expected: `a ${Class.name}`,
+    // By tag, as a test runner's sandbox has typed array classes of its own.
+    accepts: (value) => ArrayBuffer.isView(value) && Reflect.get(value, Symbol.toStringTag) === Class.name,
+    fill: (list, entries) => copyItems(list?.length === entries.length ? list : new Class(entries.length), entries),
+  };
+}
+
+export const maps: Container<Map<unknown, unknown>> = {
+  expected: "a Map",
+  loop: "for (const entry of list) { const key = entry[0], item = entry[1];",
+  accepts: (value) => value instanceof Map,
+  size: (list) => list.size,
+  entries: (list) => [...list],
+  fill(list = new Map(), entries) {
+    list.clear();
+    for (const [key, item] of entries) list.set(key, item);
+    return list;
+  },
+  update(list, _index, key, patch) {
+    list.set(key, patch(list.get(key)));
+  },
+};
+
+export const sets: Container<Set<unknown>> = {
+  expected: "a Set",
+  loop: "for (const key of list) { const item = undefined;",
+  accepts: (value) => value instanceof Set,
+  size: (list) => list.size,
+  entries: (list) => Array.from(list, (key) => [key, undefined]),
+  fill(list = new Set(), entries) {
+    list.clear();
+    for (const [key] of entries) list.add(key);
+    return list;
+  },
+};

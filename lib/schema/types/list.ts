@@ -1,0 +1,191 @@
+import { align, NEW_ELEMENT } from "../align.js";
+import { type Cell, type Cells, emptyCell, listColumn, NO_CELLS, sameCells } from "../cells.js";
+import { type Description, FieldType, Misfit, type Scope, shiftRefs, show, type Visitor } from "../field-type.js";
+import { Generator } from "../generator.js";
+import type { Container, Entry } from "./containers.js";
+
+type Comparison = (list: unknown, before: Cells, scope: Scope) => Cells | Misfit;
+
+export interface ListParts {
+  readonly container: Container;
+  readonly key?: FieldType;
+  readonly item?: FieldType;
+  readonly capacity: number;
+  readonly words?: number;
+}
+
+/** Every collection. Its cell is an immutable list, which is copied when an element changes. */
+export class ListType<T> extends FieldType<T> {
+  readonly stride: number;
+  readonly key: FieldType | undefined;
+  readonly item: FieldType | undefined;
+  private readonly container: Container;
+  private readonly itemAt: number;
+  private readonly scratch: Cell[];
+  private compare: Comparison | undefined;
+
+  constructor(description: Description, { container, key, item, capacity, words }: ListParts) {
+    const element = [...(key?.columns ?? []), ...(item?.columns ?? [])];
+    const itemAt = key?.columns.length ?? 0;
+    super(description, [listColumn(element, capacity, key?.isMutable ? 0 : itemAt)], words);
+    this.container = container;
+    this.key = key;
+    this.item = item;
+    this.itemAt = itemAt;
+    this.stride = element.length;
+    this.scratch = element.map(emptyCell);
+    this.isMutable = true;
+    this.rounds = Boolean(key?.rounds || item?.rounds);
+    const refs = [...(key?.refs ?? []), ...shiftRefs(item?.refs ?? [], itemAt)];
+    if (refs.length > 0) this.refs = [{ at: 0, list: { stride: this.stride, refs } }];
+  }
+
+  write(value: unknown, cells: Cell[], at: number, scope: Scope): Misfit | undefined {
+    const next = this.capture(value, cells[at] as Cells, scope);
+    if (next instanceof Misfit) return next;
+    cells[at] = next;
+    return undefined;
+  }
+
+  // Aligning with what the list holds now, not with the last frame, also undoes stray writes.
+  read(cells: ArrayLike<Cell>, at: number, current: unknown, scope: Scope): T {
+    const next = cells[at] as Cells;
+    const list = this.container.accepts(current) ? current : undefined;
+    const captured = list === undefined ? NO_CELLS : this.capture(list, next, scope);
+    const held = captured instanceof Misfit ? NO_CELLS : captured;
+    const sources = align(this.columns[0], held, next);
+    const keepsPlaces =
+      list !== undefined &&
+      this.container.size(list) === sources.length &&
+      !(this.key && (this.key.isMutable || this.key.refs.length > 0)) &&
+      sources.every((source, index) => source === index);
+    if (keepsPlaces) this.patchItems(list, held, next, scope);
+    return (keepsPlaces ? list : this.rebuild(list, held, next, sources, scope)) as T;
+  }
+
+  override mapParts(value: unknown, visit: Visitor): unknown {
+    const { container, key, item } = this;
+    if (!container.accepts(value)) return value;
+    const entries = container.entries(value);
+    const visited = entries.map(([oldKey, oldItem]): Entry => [
+      key && visit(key, oldKey),
+      item && visit(item, oldItem),
+    ]);
+    const isSame = visited.every(([a, b], i) => a === entries[i][0] && b === entries[i][1]);
+    return isSame ? value : this.fill(value, visited);
+  }
+
+  /** A shallow copy of a value of this type. */
+  copy(value: unknown): unknown {
+    const { container } = this;
+    return container.accepts(value) ? container.fill(undefined, container.entries(value)) : value;
+  }
+
+  readEntry(cells: Cells, index: number, current: Entry | undefined, scope: Scope): Entry {
+    const at = index * this.stride;
+    return [
+      this.key?.read(cells, at, current?.[0], scope),
+      this.item?.read(cells, at + this.itemAt, current?.[1], scope),
+    ];
+  }
+
+  private patchItems(list: unknown, held: Cells, next: Cells, scope: Scope): void {
+    for (let index = 0, at = 0; at < next.length; index++, at += this.stride) {
+      if (this.isCurrent(held, index, next, index)) continue;
+      const key = this.key?.read(next, at, undefined, scope);
+      const itemAt = at + this.itemAt;
+      this.container.update!(list, index, key, (item) => this.item!.read(next, itemAt, item, scope));
+    }
+  }
+
+  private rebuild(list: unknown, held: Cells, next: Cells, sources: number[], scope: Scope): unknown {
+    const old = held.length === 0 ? [] : this.container.entries(list);
+    const entries = sources.map((source, index) => {
+      if (source === NEW_ELEMENT) return this.readEntry(next, index, undefined, scope);
+      const isCurrent = this.isCurrent(held, source, next, index);
+      return isCurrent ? old[source] : this.readEntry(next, index, old[source], scope);
+    });
+    return this.fill(list, entries);
+  }
+
+  // Equal ids do not make equal references: the target may have come or gone.
+  private isCurrent(held: Cells, source: number, next: Cells, index: number): boolean {
+    const { stride } = this;
+    return this.refs.length === 0 && sameCells(held, source * stride, next, index * stride, stride);
+  }
+
+  // A reference that does not resolve cannot be a key, so its entry waits for the target.
+  private fill(list: unknown, entries: Entry[]): unknown {
+    const hasRefKeys = this.key !== undefined && this.key.refs.length > 0;
+    return this.container.fill(list, hasRefKeys ? entries.filter(([key]) => key !== undefined) : entries);
+  }
+
+  /** The value's cells: `before` itself if nothing changed. */
+  private capture(value: unknown, before: Cells, scope: Scope): Cells | Misfit {
+    const { container } = this;
+    if (!container.accepts(value)) return new Misfit(value, container.expected);
+    const size = container.size(value);
+    const { max } = this.columns[0];
+    if (size > max) return new Misfit(value, `at most ${max} long`);
+    const next = (this.compare ??= this.buildComparison())(value, before, scope);
+    if (next instanceof Misfit || next.length === size * this.stride) return next;
+    return next.slice(0, size * this.stride);
+  }
+
+  /** Writes one element into `next`, which is first copied if it is still `before`. */
+  private revise(next: Cells, before: Cells, at: number, key: unknown, item: unknown, scope: Scope): Cells | Misfit {
+    const { scratch, stride } = this;
+    const exists = at < before.length;
+    if (exists) for (let i = 0; i < stride; i++) scratch[i] = before[at + i];
+    const misfit =
+      this.key?.write(key, scratch, 0, scope)?.inside(` key ${at / stride}`) ??
+      this.item?.write(item, scratch, this.itemAt, scope)?.inside(`[${this.key ? show(key) : at / stride}]`);
+    if (misfit) return misfit;
+    if (exists && sameCells(scratch, 0, before, at, stride)) return next;
+    const copy = next === before ? before.slice() : (next as Cell[]);
+    for (let i = 0; i < stride; i++) copy[at + i] = scratch[i];
+    return copy;
+  }
+
+  private buildComparison(): Comparison {
+    return this.generateComparison() ?? this.compareEach.bind(this);
+  }
+
+  private compareEach(list: unknown, before: Cells, scope: Scope): Cells | Misfit {
+    let next: Cells | Misfit = before;
+    let at = 0;
+    for (const [key, item] of this.container.entries(list)) {
+      next = this.revise(next, before, at, key, item, scope);
+      if (next instanceof Misfit) break;
+      at += this.stride;
+    }
+    return next;
+  }
+
+  /** `compareEach`, with a first look that passes over the elements that did not change. */
+  private generateComparison(): Comparison | undefined {
+    const code = new Generator();
+    const parts = [
+      ...(this.key ? [code.flatten(this.key, "key")] : []),
+      ...(this.item ? [code.flatten(this.item, "item")] : []),
+    ];
+    const isUnchanged = parts.every((part) => part !== undefined)
+      ? [
+          "at < before.length",
+          ...parts.map(({ test }) => test),
+          ...parts.flatMap(({ cells }) => cells).map((cell, i) => `${cell} === before[at + ${i}]`),
+        ].join(" && ")
+      : "false";
+    const body = `
+      let next = before, at = 0;
+      ${this.container.loop}
+        if (!(${isUnchanged})) {
+          next = ${code.constant(this)}.revise(next, before, at, key, item, scope);
+          if (next instanceof ${code.constant(Misfit)}) break;
+        }
+        at += ${this.stride};
+      }
+      return next;`;
+    return code.compile("list, before, scope", body) as Comparison | undefined;
+  }
+}

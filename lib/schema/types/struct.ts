@@ -1,0 +1,107 @@
+import type { Cell } from "../cells.js";
+import {
+  type Description,
+  FieldType,
+  isObject,
+  Misfit,
+  requireArgument,
+  requireType,
+  type Scope,
+  shiftRefs,
+  type ValueOf,
+  type Visitor,
+} from "../field-type.js";
+
+type Parts = Record<string, unknown>;
+export type Shape = Record<string, FieldType>;
+export type StructOf<S extends Shape> = { -readonly [K in keyof S]: ValueOf<S[K]> };
+
+export interface StructMember {
+  readonly name: string;
+  readonly type: FieldType;
+  /** The member's first cell, from the struct's. */
+  readonly at: number;
+}
+
+export class StructType<T> extends FieldType<T> {
+  readonly members: StructMember[] = [];
+
+  constructor(
+    shape: Shape,
+    private readonly create: () => object = () => ({}),
+    description?: Description,
+  ) {
+    const entries = Object.entries(shape);
+    super(
+      description ?? ["struct", entries.map(([name, type]) => [name, type.description])],
+      entries.flatMap(([, type]) => type.columns),
+      entries.reduce((sum, [, type]) => sum + type.words, 0),
+    );
+    let at = 0;
+    for (const [name, type] of entries) {
+      this.members.push({ name, type, at });
+      at += type.columns.length;
+    }
+    this.isMutable = true;
+    this.rounds = entries.some(([, type]) => type.rounds);
+    this.refs = this.members.flatMap((member) => shiftRefs(member.type.refs, member.at));
+  }
+
+  write(value: unknown, cells: Cell[], at: number, scope: Scope): Misfit | undefined {
+    if (!isObject(value)) {
+      return new Misfit(value, `an object with ${this.members.map(({ name }) => name).join(", ")}`);
+    }
+    for (const member of this.members) {
+      const misfit = member.type.write(value[member.name], cells, at + member.at, scope);
+      if (misfit) return misfit.inside(`.${member.name}`);
+    }
+    return undefined;
+  }
+
+  read(cells: ArrayLike<Cell>, at: number, current: unknown, scope: Scope): T {
+    const target = this.reuse(current);
+    for (const { name, type, at: offset } of this.members) {
+      const part = target[name];
+      assign(target, name, part, type.read(cells, at + offset, part, scope));
+    }
+    return target as T;
+  }
+
+  override mapParts(value: unknown, visit: Visitor): unknown {
+    if (isObject(value)) {
+      for (const { name, type } of this.members) {
+        assign(value, name, value[name], visit(type, value[name]));
+      }
+    }
+    return value;
+  }
+
+  override nudge(base: Parts, from: Parts, to: Parts, amount: number, out: unknown): Parts {
+    const target = this.reuse(out);
+    for (const { name, type } of this.members) {
+      const part = target[name];
+      assign(target, name, part, type.nudge(base[name], from[name], to[name], amount, part));
+    }
+    return target;
+  }
+
+  private reuse(current: unknown): Parts {
+    return isObject(current) ? current : (this.create() as Parts);
+  }
+}
+
+// A part that was patched in place may be read-only, as an Object3D's `position` is in three.js.
+function assign(target: Parts, name: string, part: unknown, next: unknown): void {
+  if (!Object.is(part, next)) target[name] = next;
+}
+
+/** An object with these members. Give a class, and a replica makes new ones as its instances. */
+export function struct<S extends Shape>(shape: S): FieldType<StructOf<S>>;
+export function struct<S extends Shape, T extends StructOf<S>>(shape: S, Class: new () => T): FieldType<T>;
+export function struct(shape: Shape, Class?: new () => object): FieldType {
+  const names = Object.keys(shape);
+  requireArgument(names.length > 0, "t.struct needs at least one member");
+  requireArgument(!names.includes("__proto__"), "t.struct cannot have a member named __proto__");
+  for (const name of names) requireType(shape[name], `The member ${name} of t.struct`);
+  return new StructType(shape, Class && (() => new Class()));
+}
