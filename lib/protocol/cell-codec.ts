@@ -1,0 +1,164 @@
+import { align, NEW_ELEMENT } from "../schema/align.js";
+import { type Cell, type Cells, type Column, NO_CELLS, sameCell, sameCells } from "../schema/cells.js";
+import { type BitReader, type BitWriter, malformed } from "./bits.js";
+import { readText, writeText } from "./text-codec.js";
+import { applyDifference, difference, readDifference, readWord, writeDifference, writeWord } from "./word-codec.js";
+
+const KEEP_ORDER = 3;
+
+/** Writes a cell whole, for a reader that has no earlier value. */
+export function writeCell(writer: BitWriter, column: Column, cell: Cell): void {
+  if (typeof cell === "number") return writeWord(writer, column, cell);
+  if (typeof cell === "string") return writeText(writer, cell);
+  writer.golomb(cell.length / column.element.length, 0);
+  writeCells(writer, column.element, cell, 0, cell.length);
+}
+
+export function readCell(reader: BitReader, column: Column): Cell {
+  if (column.kind === "word") return readWord(reader, column);
+  if (column.kind === "text") return readText(reader, column.max);
+  const length = reader.bounded(0, column.max, "a list's length");
+  return length === 0 ? NO_CELLS : readCells(reader, column.element, length, []);
+}
+
+/** Writes the cells from `from` up to `to`, whose columns repeat. */
+export function writeCells(
+  writer: BitWriter,
+  columns: readonly Column[],
+  cells: Cells,
+  from: number,
+  to: number,
+): void {
+  for (let at = from; at < to;) for (const column of columns) writeCell(writer, column, cells[at++]);
+}
+
+/** Appends `count` elements. Every cell takes at least a bit, so a short message stops this soon. */
+export function readCells(reader: BitReader, columns: readonly Column[], count: number, cells: Cell[]): Cell[] {
+  for (let i = 0; i < count; i++) for (const column of columns) cells.push(readCell(reader, column));
+  return cells;
+}
+
+/** Writes a cell for a reader that holds `previous`. */
+export function writeChange(writer: BitWriter, column: Column, previous: Cell, next: Cell): void {
+  const { bits, order } = column;
+  if (typeof next === "number") writeDifference(writer, difference(previous as number, next, bits), bits, order);
+  else if (typeof next === "string") writeText(writer, next);
+  else writeListChange(writer, column, previous as Cells, next);
+}
+
+export function readChange(reader: BitReader, column: Column, previous: Cell): Cell {
+  if (typeof previous === "number") {
+    return applyDifference(previous, readDifference(reader, column.bits, column.order), column);
+  }
+  return typeof previous === "object" && reader.flag() ? readEdits(reader, column, previous) : readCell(reader, column);
+}
+
+/** A list changes by edits, unless it is cheaper to send it whole. */
+function writeListChange(writer: BitWriter, column: Column, previous: Cells, next: Cells): void {
+  const start = writer.length;
+  const { element } = column;
+  writer.flag(true);
+  const hasOnlyWords = element.every(({ kind }) => kind === "word");
+  const elementBits = element.reduce((sum, { bits }) => sum + bits, 0);
+  const wholeBits = hasOnlyWords ? (next.length / element.length) * elementBits + 8 : Infinity;
+  writeEdits(writer, column, previous, next);
+  if (writer.length - start <= wholeBits) return;
+  writer.truncate(start);
+  writer.flag(false);
+  writeCell(writer, column, next);
+}
+
+/**
+ * A cursor moves through the previous list. Each edit is a 1, how many elements to keep first, then
+ *   0   patch the next element: for each cell, a flag and its change
+ *   10  insert a number of whole elements
+ *   11  move the cursor by a signed number, which removes or reorders
+ * A 0 keeps the rest.
+ */
+function writeEdits(writer: BitWriter, column: Column, previous: Cells, next: Cells): void {
+  const { element } = column;
+  const stride = element.length;
+  const sources = align(column, previous, next);
+  let cursor = 0;
+  let kept = 0;
+  for (let index = 0; index <= sources.length;) {
+    const source = index < sources.length ? sources[index] : previous.length / stride;
+    if (source === NEW_ELEMENT) {
+      const first = index;
+      while (index < sources.length && sources[index] === NEW_ELEMENT) index++;
+      kept = beginEdit(writer, kept, 0b01, 2);
+      writer.golomb(index - first - 1, 0);
+      writeCells(writer, element, next, first * stride, index * stride);
+      continue;
+    }
+    if (source !== cursor) {
+      kept = beginEdit(writer, kept, 0b11, 2);
+      writer.integer(source - cursor);
+    }
+    if (index === sources.length) break;
+    if (sameCells(previous, source * stride, next, index * stride, stride)) {
+      kept++;
+    } else {
+      kept = beginEdit(writer, kept, 0, 1);
+      for (let i = 0; i < stride; i++) {
+        const before = previous[source * stride + i];
+        const after = next[index * stride + i];
+        if (writer.flag(!sameCell(before, after))) writeChange(writer, element[i], before, after);
+      }
+    }
+    cursor = source + 1;
+    index++;
+  }
+  writer.flag(false);
+}
+
+function beginEdit(writer: BitWriter, kept: number, code: number, codeBits: number): 0 {
+  writer.flag(true);
+  writer.golomb(kept, KEEP_ORDER);
+  writer.write(code, codeBits);
+  return 0;
+}
+
+function readEdits(reader: BitReader, column: Column, previous: Cells): Cells {
+  const { element, max } = column;
+  const stride = element.length;
+  const next: Cell[] = [];
+  // No element may be used twice, or a few bytes could double a list again and again.
+  let used: Uint8Array | undefined;
+  let furthest = 0;
+  const skipped: number[] = [];
+  let at = 0;
+  for (let isLast = false; !isLast;) {
+    isLast = !reader.flag();
+    const kept = isLast ? previous.length : at + reader.golomb(KEEP_ORDER) * stride;
+    const isPatch = !isLast && !reader.flag();
+    const end = isPatch ? kept + stride : kept;
+    if (end > previous.length) malformed("a list edit is out of range");
+    if (used) markUsed(used, at, end);
+    else furthest = end;
+    while (at < kept) next.push(previous[at++]);
+    if (isPatch) {
+      for (const inner of element)
+        next.push(reader.flag() ? readChange(reader, inner, previous[at++]) : previous[at++]);
+    } else if (!isLast && reader.flag()) {
+      const target = at + reader.integer() * stride;
+      if (target < 0 || target > previous.length) malformed("a list edit is out of range");
+      if (target < at) used ??= usedUpTo(previous.length, furthest, skipped);
+      else skipped.push(at, target);
+      at = target;
+    } else if (!isLast) {
+      readCells(reader, element, reader.golomb(0) + 1, next);
+    }
+  }
+  return next.length <= max * stride ? next : malformed("a list's length is out of range");
+}
+
+function usedUpTo(length: number, furthest: number, skipped: readonly number[]): Uint8Array {
+  const used = new Uint8Array(length).fill(1, 0, furthest);
+  for (let i = 0; i < skipped.length; i += 2) used.fill(0, skipped[i], skipped[i + 1]);
+  return used;
+}
+
+function markUsed(used: Uint8Array, from: number, to: number): void {
+  for (let at = from; at < to; at++) if (used[at]++ > 0) malformed("a list edit repeats an element");
+}

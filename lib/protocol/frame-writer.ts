@@ -1,0 +1,82 @@
+import type { RowList } from "../state/rows.js";
+import { BitWriter } from "./bits.js";
+import { writeCells } from "./cell-codec.js";
+import { Block, BLOCK_BITS, GAP_ORDER_BITS, MESSAGE_ORDER, Packet, REASONS, type WireReason } from "./frame-format.js";
+import type { Message } from "./message.js";
+import type { SectionEncoder } from "./section-encoder.js";
+
+/** Puts a frame together from encoded records. Call it in the order that `Block` gives. */
+export class FrameWriter {
+  private readonly out = new BitWriter();
+  private tableIndex = 0;
+  hasBlocks = false;
+
+  /** `ticks` have passed since the last frame on this channel. */
+  begin(ticks: number): void {
+    this.out.truncate(0);
+    this.out.write(Packet.Frame, 8);
+    this.out.integer(ticks - 1);
+    this.tableIndex = 0;
+    this.hasBlocks = false;
+  }
+
+  /** `wireRows` is `rows` as the reader knows them, where that differs. */
+  spawn(encoder: SectionEncoder, rows: RowList, idOf: (row: number) => number, wireRows = rows): void {
+    if (!this.block(encoder.table.type.index, Block.Spawn, 0, wireRows)) return;
+    for (let i = 0, next = 1; i < rows.length; i++) {
+      const id = idOf(rows.rows[i]);
+      this.out.integer(id - next);
+      next = id + 1;
+    }
+    encoder.writeWholes(this.out, rows);
+  }
+
+  state(encoder: SectionEncoder, rows: RowList, wireRows = rows): void {
+    if (this.block(encoder.table.type.index, Block.State, encoder.index, wireRows)) encoder.writeWholes(this.out, rows);
+  }
+
+  delta(encoder: SectionEncoder, rows: RowList): void {
+    if (this.block(encoder.table.type.index, Block.Delta, encoder.index, rows)) encoder.writeDeltas(this.out, rows);
+  }
+
+  revoke(encoder: SectionEncoder, rows: RowList): void {
+    this.block(encoder.table.type.index, Block.Revoke, encoder.index, rows);
+  }
+
+  drop(tableIndex: number, reason: WireReason, rows: RowList): void {
+    this.block(tableIndex, Block.Drop, REASONS.indexOf(reason), rows);
+  }
+
+  despawn(tableIndex: number, reason: WireReason, rows: RowList): void {
+    this.block(tableIndex, Block.Despawn, REASONS.indexOf(reason), rows);
+  }
+
+  finish(messages: readonly Message[]): Uint8Array {
+    const { out } = this;
+    out.flag(false);
+    for (const { type, cells } of messages) {
+      out.flag(true);
+      out.golomb(type.index, MESSAGE_ORDER);
+      writeCells(out, type.columns, cells, 0, cells.length);
+    }
+    out.flag(false);
+    return out.toBytes();
+  }
+
+  /** A block's header and its rows, which ascend, as gaps. False if it has none. */
+  private block(tableIndex: number, kind: number, variant: number, { rows, length }: RowList): boolean {
+    if (length === 0) return false;
+    const { out } = this;
+    out.flag(true);
+    out.golomb(tableIndex - this.tableIndex, 0);
+    out.write(kind, BLOCK_BITS);
+    out.golomb(variant, 0);
+    out.golomb(length - 1, 0);
+    const meanGap = ((rows[length - 1] + 1) / length - 1) | 0;
+    const order = Math.max(0, 31 - Math.clz32(meanGap));
+    out.write(order, GAP_ORDER_BITS);
+    for (let i = 0, next = 0; i < length; next = rows[i++] + 1) out.golomb(rows[i] - next, order);
+    this.tableIndex = tableIndex;
+    return (this.hasBlocks = true);
+  }
+}

@@ -1,0 +1,73 @@
+import { RowList, RowSet } from "../state/rows.js";
+import type { Table } from "../state/table.js";
+import { malformed } from "./bits.js";
+import type { WireReason } from "./frame-format.js";
+
+const PAGE_BITS = 7;
+const PAGE_MASK = (1 << PAGE_BITS) - 1;
+export const UNMAPPED = -1;
+
+/**
+ * A table that frames fill. Its rows are its own, and dense, however few of the sender's it holds.
+ * The lists say what the frame that was just read did.
+ */
+export class MirrorTable {
+  readonly ids: number[] = [];
+  /** The sender's row for each of ours, or UNMAPPED. */
+  readonly wireRows: number[] = [];
+  readonly arrivals = new RowList();
+  readonly arrived = new RowSet();
+  readonly departures = new RowList();
+  readonly reasons: WireReason[] = [];
+  private readonly pages: (number[] | undefined)[] = [];
+
+  constructor(readonly table: Table) {}
+
+  rowOf(wireRow: number): number {
+    const row = this.pages[wireRow >> PAGE_BITS]?.[wireRow & PAGE_MASK] ?? UNMAPPED;
+    return row === UNMAPPED ? malformed(`it names a ${this.table.type.key} that is not there`) : row;
+  }
+
+  /** A row that no frame knows of. */
+  allocate(id: number): number {
+    const row = this.table.allocate();
+    this.ids[row] = id;
+    this.wireRows[row] = UNMAPPED;
+    return row;
+  }
+
+  arrive(wireRow: number, id: number): number {
+    const page = (this.pages[wireRow >> PAGE_BITS] ??= Array<number>(PAGE_MASK + 1).fill(UNMAPPED));
+    if (page[wireRow & PAGE_MASK] !== UNMAPPED) malformed(`it spawns a ${this.table.type.key} in a row that is taken`);
+    const row = (page[wireRow & PAGE_MASK] = this.allocate(id));
+    this.wireRows[row] = wireRow;
+    this.arrivals.push(row);
+    this.arrived.add(row);
+    return row;
+  }
+
+  depart(row: number, reason: WireReason): void {
+    const wireRow = this.wireRows[row];
+    this.pages[wireRow >> PAGE_BITS]![wireRow & PAGE_MASK] = UNMAPPED;
+    this.wireRows[row] = UNMAPPED;
+    this.departures.push(row);
+    this.reasons.push(reason);
+  }
+
+  /** Frees the rows that departed, and forgets the frame. */
+  settle(): void {
+    const { table, departures } = this;
+    table.journal.clear();
+    if (this.arrivals.length + departures.length === 0) return;
+    departures.forEach((row) => table.release(row));
+    this.arrived.clear();
+    this.arrivals.length = departures.length = this.reasons.length = 0;
+  }
+
+  /** Forgets every row. */
+  clear(): void {
+    this.settle();
+    this.table.used.forEach((row) => this.table.release(row));
+    this.pages.length = 0;
+  }
+}

@@ -1,0 +1,92 @@
+import { type Observable, Subject } from "rxjs";
+import { type Entity, nameOf } from "./entity.js";
+import { guarded } from "./guarded.js";
+
+const MAX_CAUSES = 1000;
+
+/** A field's value does not fit its type. The wire keeps the field's last valid value. */
+export class FieldError extends Error {
+  override readonly name = "FieldError";
+
+  constructor(
+    readonly entity: Entity,
+    readonly field: string,
+    readonly value: unknown,
+    problem: string,
+    options?: ErrorOptions,
+  ) {
+    super(`${problem} (in ${nameOf(entity)})`, options);
+  }
+}
+
+/** Throw this from `authenticate`, `validate` or an RPC to say no. Its message reaches the client. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+}
+
+export function toError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error(String(thrown), { cause: thrown });
+}
+
+/** Sends errors to `errors$`, or to the console while nobody listens. */
+export class Errors {
+  readonly errors$: Observable<Error>;
+  private readonly subject = new Subject<Error>();
+  private readonly loggedCauses = new Set<string>();
+  private held: Error[] | undefined;
+
+  constructor() {
+    this.errors$ = guarded(this.subject, (thrown) => this.log(toError(thrown)));
+  }
+
+  readonly report = (thrown: unknown): void => {
+    const error = toError(thrown);
+    if (this.held) this.held.push(error);
+    else if (this.subject.observed) this.subject.next(error);
+    else this.log(error);
+  };
+
+  /** Calls a hook of the game's, which may throw or be async. */
+  invoke<A>(hook: (argument: A) => unknown, self: unknown, argument: A): void {
+    try {
+      const result = hook.call(self, argument);
+      if (result instanceof Promise) result.catch(this.report);
+    } catch (error) {
+      this.report(error);
+    }
+  }
+
+  /** Runs something that reaches the game's getters, setters or constructors. */
+  attempt(action: () => unknown): void {
+    this.invoke(action, undefined, undefined);
+  }
+
+  guard<T>(source: Observable<T>): Observable<T> {
+    return guarded(source, this.report);
+  }
+
+  /** Keeps errors back, so that no subscriber runs in the middle of a tick or frame. */
+  hold(): void {
+    this.held ??= [];
+  }
+
+  release(whenUnheard: "throw" | "log"): void {
+    const errors = this.held ?? [];
+    this.held = undefined;
+    if (errors.length === 0) return;
+    if (this.subject.observed || whenUnheard === "log") return errors.forEach(this.report);
+    if (errors.length === 1) throw errors[0];
+    throw new AggregateError(errors, `${errors[0].message}, and ${errors.length - 1} more errors`);
+  }
+
+  private log(error: Error): void {
+    const cause =
+      error instanceof FieldError
+        ? `${error.entity.net.type}.${error.field}`
+        : error.message.slice(0, 200).replace(/-?\d[\d.e+-]*/g, "");
+    if (this.loggedCauses.has(cause)) return;
+    if (this.loggedCauses.size >= MAX_CAUSES) this.loggedCauses.clear();
+    this.loggedCauses.add(cause);
+    console.error("tickwire (subscribe to errors$ to handle this):", error);
+  }
+}

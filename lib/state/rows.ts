@@ -1,0 +1,119 @@
+/** A copy with room for `length` words. It grows by a quarter, as tables are most of the memory. */
+export function grown(words: Int32Array, length: number): Int32Array<ArrayBuffer> {
+  const larger = new Int32Array(Math.max(length, words.length + (words.length >> 2) + 8));
+  larger.set(words);
+  return larger;
+}
+
+export function lowestBit(bits: number): number {
+  return 31 - Math.clz32(bits & -bits);
+}
+
+const NO_WORDS = new Int32Array(0);
+
+/** A set of rows, as one bit each. Hot loops combine the words of several sets at once. */
+export class RowSet {
+  words = NO_WORDS;
+
+  has(row: number): boolean {
+    return row >> 5 < this.words.length && (this.words[row >> 5] & (1 << row)) !== 0;
+  }
+
+  isEmpty(): boolean {
+    return this.words.every((word) => word === 0);
+  }
+
+  add(row: number): void {
+    this.reserve((row >> 5) + 1)[row >> 5] |= 1 << row;
+  }
+
+  delete(row: number): void {
+    if (row >> 5 < this.words.length) this.words[row >> 5] &= ~(1 << row);
+  }
+
+  toggle(row: number, isMember: boolean): void {
+    if (isMember) this.add(row);
+    else this.delete(row);
+  }
+
+  clear(): void {
+    const { words } = this;
+    // For a few words, a loop is several times quicker than the call into the engine.
+    if (words.length > 32) words.fill(0);
+    else for (let i = 0; i < words.length; i++) words[i] = 0;
+  }
+
+  /** The words, of which there are at least `count`. */
+  reserve(count: number): Int32Array {
+    if (count > this.words.length) this.words = grown(this.words, count);
+    return this.words;
+  }
+
+  copy(other: RowSet): void {
+    this.clear();
+    this.addAll(other);
+  }
+
+  addAll({ words: other }: RowSet): void {
+    const words = this.reserve(other.length);
+    for (let i = 0; i < other.length; i++) words[i] |= other[i];
+  }
+
+  deleteAll({ words: other }: RowSet): void {
+    const { words } = this;
+    const count = Math.min(words.length, other.length);
+    for (let i = 0; i < count; i++) words[i] &= ~other[i];
+  }
+
+  keepOnly({ words: other }: RowSet): void {
+    const { words } = this;
+    for (let i = 0; i < words.length; i++) words[i] &= i < other.length ? other[i] : 0;
+  }
+
+  forEach(visit: (row: number) => void): void {
+    const { words } = this;
+    for (let i = 0; i < words.length; i++) {
+      for (let bits = words[i]; bits !== 0; bits &= bits - 1) visit((i << 5) + lowestBit(bits));
+    }
+  }
+}
+
+/** A reusable list of rows. */
+export class RowList {
+  rows = NO_WORDS;
+  length = 0;
+
+  push(row: number): void {
+    this.reserve(this.length + 1)[this.length++] = row;
+  }
+
+  /** Appends the rows that one word of a RowSet holds. */
+  pushBits(wordIndex: number, bits: number): void {
+    const rows = this.reserve(this.length + 32);
+    let { length } = this;
+    for (; bits !== 0; bits &= bits - 1) rows[length++] = (wordIndex << 5) + lowestBit(bits);
+    this.length = length;
+  }
+
+  reserve(count: number): Int32Array {
+    if (count > this.rows.length) this.rows = grown(this.rows, count);
+    return this.rows;
+  }
+
+  forEach(visit: (row: number) => void): void {
+    for (let i = 0; i < this.length; i++) visit(this.rows[i]);
+  }
+
+  retain(keeps: (row: number) => boolean): void {
+    const { rows } = this;
+    let length = 0;
+    for (let i = 0; i < this.length; i++) if (keeps(rows[i])) rows[length++] = rows[i];
+    this.length = length;
+  }
+}
+
+export function countBits(bits: number): number {
+  let count = 0;
+  for (; bits !== 0; bits &= bits - 1) count++;
+  return count;
+}

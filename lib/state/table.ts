@@ -1,0 +1,128 @@
+import type { Blueprint, Field } from "../schema/blueprint.js";
+import { type Cell, sameCell } from "../schema/cells.js";
+import type { Entity, EntityClass } from "./entity.js";
+import type { Home } from "./home.js";
+import { ENTRY_SIZE, GROUP_HEADER, Journal } from "./journal.js";
+import { grown, lowestBit, RowSet } from "./rows.js";
+
+export const MAX_ROWS = 1 << 22;
+export const IS_WORD = -1;
+
+/** A class, under the key that names it on the wire. */
+export interface EntityType {
+  readonly key: string;
+  readonly index: number;
+  readonly Class: new () => Entity;
+  readonly blueprint: Blueprint;
+}
+
+export function isTypeOf({ Class }: EntityType, Base: EntityClass): boolean {
+  return Class === Base || Class.prototype instanceof Base;
+}
+
+/**
+ * One class's replicated state as it last went over the wire: a row for each entity.
+ * A word is at `words[row * stride + column]`. A string or list is at
+ * `handles[row * handleStride + handleAt[column]]`, where overwriting it frees it.
+ */
+export class Table {
+  readonly blueprint: Blueprint;
+  readonly stride: number;
+  readonly handleStride: number;
+  readonly handleAt: Int32Array;
+  words = new Int32Array(0);
+  readonly handles: Cell[] = [];
+  readonly entities: (Entity | undefined)[] = [];
+  readonly journal: Journal;
+  /** A row stays in use after its entity despawns, until its last frame is dealt with. */
+  readonly used = new RowSet();
+  readonly alive = new RowSet();
+  aliveCount = 0;
+  /** How many words of a RowSet cover every row in use. */
+  rowWords = 0;
+  private firstFreeWord = 0;
+
+  constructor(
+    readonly type: EntityType,
+    readonly home?: Home,
+  ) {
+    const { columns } = (this.blueprint = type.blueprint);
+    let handleCount = 0;
+    this.handleAt = Int32Array.from(columns, ({ kind }) => (kind === "word" ? IS_WORD : handleCount++));
+    this.stride = columns.length;
+    this.handleStride = handleCount;
+    // A record from the wire can name a column twice: once in its coding, and once by index.
+    this.journal = new Journal(GROUP_HEADER + 2 * ENTRY_SIZE * columns.length);
+  }
+
+  /** Takes the lowest free row, which keeps rows dense, and fills it with initial values. */
+  allocate(): number {
+    let index = this.firstFreeWord;
+    while (this.used.reserve(index + 1)[index] === -1) index++;
+    const row = (index << 5) + lowestBit(~this.used.words[index]);
+    if (row >= MAX_ROWS) throw new RangeError(`There can be at most ${MAX_ROWS} of ${this.type.key}`);
+    this.firstFreeWord = index;
+    this.rowWords = Math.max(this.rowWords, index + 1);
+    this.used.add(row);
+    const length = (row + 1) * this.stride;
+    if (length > this.words.length) this.words = grown(this.words, length);
+    if (row === this.entities.length) this.entities.push(undefined);
+    this.reset(row);
+    return row;
+  }
+
+  release(row: number): void {
+    this.reset(row);
+    this.entities[row] = undefined;
+    this.used.delete(row);
+    this.firstFreeWord = Math.min(this.firstFreeWord, row >> 5);
+  }
+
+  get(row: number, column: number): Cell {
+    const slot = this.handleAt[column];
+    return slot === IS_WORD ? this.words[row * this.stride + column] : this.handles[row * this.handleStride + slot];
+  }
+
+  set(row: number, column: number, cell: Cell): void {
+    const slot = this.handleAt[column];
+    if (slot === IS_WORD) this.words[row * this.stride + column] = cell as number;
+    else this.handles[row * this.handleStride + slot] = cell;
+  }
+
+  /** Sets a cell, and notes it in the journal's open group. */
+  report(row: number, column: number, cell: Cell): void {
+    const previous = this.get(row, column);
+    if (typeof previous === "number") this.journal.noteWord(column, previous);
+    else this.journal.noteHandle(column, previous);
+    this.set(row, column, cell);
+  }
+
+  reportIfChanged(row: number, column: number, cell: Cell): void {
+    if (!sameCell(this.get(row, column), cell)) this.report(row, column, cell);
+  }
+
+  /** Reports fields whose cells are the same, but whose values on the entity are not. */
+  touch(row: number, fields: readonly Field[]): void {
+    this.journal.open(row);
+    for (const { firstColumn } of fields) this.report(row, firstColumn, this.get(row, firstColumn));
+    this.journal.close();
+  }
+
+  /** What the journal's entry at this index replaced. */
+  previousAt(entry: number): Cell {
+    const { entries, previousHandles } = this.journal;
+    const previous = entries[entry + 1];
+    return this.handleAt[entries[entry]] === IS_WORD ? previous : previousHandles[previous];
+  }
+
+  /** Copies one field's cells to the start of `cells`. */
+  load(row: number, { firstColumn, type }: Field, cells: Cell[] = []): Cell[] {
+    for (let i = 0; i < type.columns.length; i++) cells[i] = this.get(row, firstColumn + i);
+    return cells;
+  }
+
+  private reset(row: number): void {
+    const { defaults } = this.blueprint;
+    for (let column = 0; column < defaults.length; column++) this.set(row, column, defaults[column]);
+  }
+}

@@ -1,0 +1,134 @@
+import type { Field } from "../schema/blueprint.js";
+import type { Scope } from "../schema/field-type.js";
+import type { Table } from "./table.js";
+
+// A sample: its tick, whether it was jumped to, then the field's words.
+const TICK = 0;
+const IS_CUT = 1;
+const WORDS = 2;
+
+// A row's state: how many samples it has had, its period, and the last moment that was shown.
+const COUNT = 0;
+const PERIOD = 1;
+const SHOWN = 2;
+const STATE_SIZE = 3;
+
+/**
+ * One field's last values, as a ring for each row. Each slot of the rings is one array, so rows
+ * that change together are also read side by side.
+ */
+export class Track {
+  private readonly width: number;
+  private readonly mask: number;
+  private slots: Float64Array[];
+  private states = new Float64Array(0);
+  private from: unknown;
+  private to: unknown;
+
+  constructor(
+    private readonly table: Table,
+    readonly field: Field,
+    depth: number,
+    private readonly scope: Scope,
+  ) {
+    this.width = WORDS + field.type.columns.length;
+    this.mask = 2 ** Math.ceil(Math.log2(depth)) - 1;
+    this.slots = Array.from({ length: this.mask + 1 }, () => new Float64Array(0));
+  }
+
+  start(row: number, tick: number, period: number): void {
+    if (row * STATE_SIZE >= this.states.length) this.grow(Math.ceil(row * 1.5) + 8);
+    this.states[row * STATE_SIZE + COUNT] = 0;
+    this.states[row * STATE_SIZE + SHOWN] = -Infinity;
+    this.setPeriod(row, period);
+    this.write(this.nextSlot(row), row, tick);
+  }
+
+  setPeriod(row: number, period: number): void {
+    this.states[row * STATE_SIZE + PERIOD] = period;
+  }
+
+  /** Adds the row's current value. */
+  append(row: number, tick: number): void {
+    if (!(this.states[row * STATE_SIZE + COUNT] > 0)) return;
+    const at = row * this.width;
+    const last = this.newest(row);
+    if (last[at + TICK] >= tick) return this.write(last, row, tick);
+    // The value rested until one period ago. Without that sample, it would seem to have crept all along.
+    const restedUntil = tick - this.states[row * STATE_SIZE + PERIOD];
+    if (last[at + TICK] < restedUntil) {
+      const rest = this.nextSlot(row);
+      for (let i = 0; i < this.width; i++) rest[at + i] = last[at + i];
+      rest[at + TICK] = restedUntil;
+    }
+    this.write(this.nextSlot(row), row, tick);
+  }
+
+  /** Marks this tick's change, if there is one, as a jump. */
+  cut(row: number, tick: number): void {
+    const last = this.newest(row);
+    if (last[row * this.width + TICK] === tick) last[row * this.width + IS_CUT] = 1;
+  }
+
+  /** The moment of this row that goes with a moment of the world: a slower row is further behind. */
+  momentOf(row: number, time: number): number {
+    return time - this.states[row * STATE_SIZE + PERIOD] + 1;
+  }
+
+  /** As `momentOf`, but never before the last one, even if the row's rate has dropped. */
+  show(row: number, time: number): number {
+    const at = row * STATE_SIZE + SHOWN;
+    const moment = this.momentOf(row, time);
+    return moment > this.states[at] ? (this.states[at] = moment) : this.states[at];
+  }
+
+  /** The value at a moment, patched into `out` if that is given. It never extrapolates. */
+  sample(row: number, moment: number, out: unknown): unknown {
+    const { slots, mask, scope } = this;
+    const { type } = this.field;
+    const at = row * this.width;
+    let index = this.states[row * STATE_SIZE + COUNT] - 1;
+    const oldest = Math.max(0, index - mask);
+    let earlier = slots[index & mask];
+    let later = earlier;
+    while (earlier[at + TICK] > moment && index > oldest) {
+      later = earlier;
+      earlier = slots[--index & mask];
+    }
+    const since = moment - earlier[at + TICK];
+    if (later === earlier || since <= 0 || later[at + IS_CUT] === 1) return type.read(earlier, at + WORDS, out, scope);
+    const amount = since / (later[at + TICK] - earlier[at + TICK]);
+    const from = type.read(earlier, at + WORDS, this.from, scope);
+    const to = type.read(later, at + WORDS, this.to, scope);
+    if (type.isMutable) [this.from, this.to] = [from, to];
+    const value = type.nudge(from, from, to, amount, out);
+    // The scratch object must not get out.
+    return type.isMutable && value === from ? type.read(earlier, at + WORDS, out, scope) : value;
+  }
+
+  private newest(row: number): Float64Array {
+    return this.slots[(this.states[row * STATE_SIZE + COUNT] - 1) & this.mask];
+  }
+
+  private nextSlot(row: number): Float64Array {
+    return this.slots[this.states[row * STATE_SIZE + COUNT]++ & this.mask];
+  }
+
+  private write(slot: Float64Array, row: number, tick: number): void {
+    const { width, table } = this;
+    const first = row * table.stride + this.field.firstColumn - WORDS;
+    slot[row * width + TICK] = tick;
+    slot[row * width + IS_CUT] = 0;
+    for (let i = WORDS; i < width; i++) slot[row * width + i] = table.words[first + i];
+  }
+
+  private grow(rows: number): void {
+    const larger = (old: Float64Array, size: number) => {
+      const array = new Float64Array(rows * size);
+      array.set(old);
+      return array;
+    };
+    this.states = larger(this.states, STATE_SIZE);
+    this.slots = this.slots.map((slot) => larger(slot, this.width));
+  }
+}
