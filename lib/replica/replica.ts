@@ -1,0 +1,105 @@
+import type { Observable } from "rxjs";
+import type { EventType } from "../protocol/catalog.js";
+import type { Writable } from "../schema/field-type.js";
+import { type Entity, nameOf } from "../state/entity.js";
+import { type Init, initialize, Side, type SpawnOptions } from "../state/side.js";
+import type { Store } from "../state/store.js";
+import type { ConnectionState, Target } from "./connection.js";
+import { ReplicaCore, type ReplicaOptions } from "./core.js";
+import type { ReplicaScenes } from "./scenes.js";
+
+/** One client's mirror of a world. It applies each frame as it arrives. */
+export class Replica<SceneData = unknown> extends Side {
+  /** @internal */
+  readonly core: ReplicaCore;
+  /** @internal */
+  readonly store: Store;
+  readonly scenes: ReplicaScenes<SceneData>;
+  /** The connection's state now, and each time that it changes. */
+  readonly connection$: Observable<ConnectionState>;
+  readonly #loadsScenes: boolean;
+
+  constructor(options: ReplicaOptions<SceneData>) {
+    super();
+    this.core = new ReplicaCore(this, options as ReplicaOptions);
+    this.store = this.core.store;
+    this.scenes = this.core.scenes as unknown as ReplicaScenes<SceneData>;
+    this.connection$ = this.store.errors.guard(this.core.connection.states);
+    this.#loadsScenes = options.loadScene !== undefined;
+  }
+
+  /** This client's id in the world, while it is connected. */
+  get peerId(): number | undefined {
+    return this.core.peerId;
+  }
+
+  get connection(): ConnectionState {
+    return this.core.connection.states.value;
+  }
+
+  /** In seconds, once it is measured. */
+  get roundTripTime(): number | undefined {
+    const milliseconds = this.core.connection.channel?.roundTripTime;
+    return milliseconds === undefined ? undefined : milliseconds / 1000;
+  }
+
+  /**
+   * Resolves once everything that this client could see on joining has arrived, so the world must
+   * tick. `auth` is any JSON, and goes to the world's `authenticate`.
+   */
+  connect(target: Target, { auth }: { readonly auth?: unknown } = {}): Promise<void> {
+    return this.core.connection.connect(target, { auth, loadsScenes: this.#loadsScenes });
+  }
+
+  /** Leaves for good. Every entity despawns, with the reason "disconnected". */
+  close(): void {
+    this.core.connection.close("the client left");
+  }
+
+  /** Stops updates, and keeps the link alive. */
+  pause(): void {
+    if (this.core.heldFrames) return;
+    this.core.heldFrames = [];
+    this.#hold(true);
+  }
+
+  /** Catches up with the current state. */
+  resume(): void {
+    const frames = this.core.heldFrames;
+    if (!frames) return;
+    this.core.heldFrames = undefined;
+    for (const frame of frames) this.core.onFrame(frame);
+    if (!this.core.heldFrames) this.#hold(false);
+  }
+
+  spawn<E extends Entity>(Class: new () => E, init?: NoInfer<Init<E>>, options: SpawnOptions = {}): E {
+    return this.core.authoring.spawn<E>(this.store.tableOf(Class), options, (entity) => initialize(entity, init));
+  }
+
+  despawn(entity: Entity): void {
+    this.store.requireOwn(entity);
+    if (entity.net.isSpawned) this.core.authoring.despawn(entity);
+  }
+
+  sync(entity: Entity, { force = false } = {}): void {
+    this.store.requireOwn(entity);
+    const authored = this.core.captureOf(entity);
+    if (!authored) throw new Error(`This replica has no authority over ${nameOf(entity)}, so it cannot sync it`);
+    authored.capture.flush(authored.row, force);
+    this.core.uplink.hurry();
+  }
+
+  /** The events of this type that the world sends. */
+  on<T>(event: EventType<T>): Observable<T> {
+    return this.core.calls.on(event) as Observable<T>;
+  }
+
+  /** Sends an event to the world. */
+  emit<T>(event: EventType<T>, payload: NoInfer<Writable<T>>): void {
+    this.core.calls.emit(event, payload);
+  }
+
+  #hold(isHeld: boolean): void {
+    if (this.peerId !== undefined) this.core.uplink.send(this.core.catalog.messages.hold.create(isHeld));
+  }
+}

@@ -1,0 +1,184 @@
+import type { Field } from "../../schema/blueprint.js";
+import { allFinite } from "../../schema/cells.js";
+import { valueOf } from "../../state/assign.js";
+import { Entity, nameOf } from "../../state/entity.js";
+import { History, isTrackable } from "../../state/history.js";
+import type { Table } from "../../state/table.js";
+import type { Track } from "../../state/track.js";
+import type { ReplicaCore, ReplicaObserver } from "../core.js";
+import type { Simulator } from "../ticker.js";
+import { LocalMotion } from "./local-motion.js";
+import { Predictor } from "./predictor.js";
+import { MAX_JITTER_SECONDS, TickClock } from "./tick-clock.js";
+
+/** Samples kept beyond the longest delay, for the two that a moment lies between and some slack. */
+const SPARE_SAMPLES = 6;
+
+/** Ties a Timeline's clock, histories and prediction to a replica's frames and ticks. */
+export class Playout implements ReplicaObserver, Simulator {
+  /** These stand still between two calls of `advance`, so that one picture shows one moment. */
+  localTime = 0;
+  remoteTime = 0;
+  readonly predictor: Predictor;
+  private readonly motions = new Map<Entity, LocalMotion>();
+  private clock: TickClock | undefined;
+  private histories: (History | undefined)[] = [];
+  /** For each class, the tracks of the fields that have been rendered. Null if a field can have none. */
+  private tracks: Map<string, Track | null>[];
+  private advancedAt = -Infinity;
+
+  constructor(private readonly core: ReplicaCore) {
+    this.predictor = new Predictor(core, this.motions);
+    this.tracks = core.store.tables.map(() => new Map());
+    core.observers.add(this);
+    core.ticker.simulator = this;
+    core.lookBack = (viewer, target, name) => this.lookBack(viewer, target, name);
+    if (core.store.tick === 0 || core.peerId === undefined) return;
+    this.noteFrame();
+    for (const entity of core.store.streams.of(Entity)) this.onOwnerKnown(entity, entity.net.hasInputAuthority);
+  }
+
+  get isActive(): boolean {
+    return this.predictor.predictions.size > 0;
+  }
+
+  get jitter(): number {
+    return this.clock?.jitter ?? 0;
+  }
+
+  get worldTime(): number {
+    return this.clock?.worldTime(this.now()) ?? 0;
+  }
+
+  pace(): number {
+    if (!this.clock) return this.core.store.tick;
+    this.clock.advance(this.now());
+    return this.clock.local.value;
+  }
+
+  advance(): void {
+    this.advancedAt = this.now();
+    this.core.ticker.advance();
+    this.show();
+  }
+
+  beforeTick(tick: number): void {
+    for (const motion of this.motions.values()) motion.beforeTick();
+    this.predictor.step(tick, this.remoteTime);
+  }
+
+  onFrame(): void {
+    const { store, mirror } = this.core;
+    // Only a recording goes back in time.
+    if (this.clock && store.tick < this.clock.lastTick) this.onClosed();
+    this.noteFrame();
+    for (const { table, arrivals } of mirror.touched) {
+      const history = this.histories[table.type.index];
+      if (history) arrivals.forEach((row) => history.start(row, store.tick));
+      history?.record(store.tick);
+    }
+    this.predictor.reconcile(this.localTime);
+  }
+
+  onRoundTrip(milliseconds: number): void {
+    this.clock?.noteRoundTrip((milliseconds / 1000) * this.core.store.tickRate);
+  }
+
+  onOwnerKnown(entity: Entity, isOwn: boolean): void {
+    this.predictor.onOwnerKnown(entity, isOwn);
+    if (!isOwn) this.motions.delete(entity);
+  }
+
+  onClosed(): void {
+    this.clock = undefined;
+    this.localTime = this.remoteTime = 0;
+    this.histories = [];
+    this.tracks = this.tracks.map(() => new Map());
+    this.predictor.clear();
+  }
+
+  isSimulated(entity: Entity): boolean {
+    return this.core.population.tableOf(entity).simulated.has(entity.net.row);
+  }
+
+  render(entity: Entity, name: string, out: unknown): unknown {
+    const { table, row } = entity.net;
+    if (table?.home !== this.core) this.core.store.requireOwn(entity);
+    const { index } = table.type;
+    const track = this.tracks[index].get(name) ?? this.trackOf(table, name);
+    if (track === null) return valueOf(entity, { name });
+    if (row < 0 || this.core.population.tables[index].simulated.has(row))
+      return this.renderLocal(entity, track.field, out);
+    return track.sample(row, track.show(row, this.remoteTime), out);
+  }
+
+  input(entity: Entity, changes: object): void {
+    const prediction = this.predictor.predictions.get(entity);
+    if (!entity.net.isSpawned) return;
+    if (!prediction) throw new Error(`This client does not own ${nameOf(entity)}, so it cannot give it input`);
+    const { type, blueprint } = entity.net.table;
+    const label = `${type.key}.${blueprint.input!.name}`;
+    const cells = prediction.buffer.cellsFor(changes, label, this.core.store);
+    if (!allFinite(blueprint.input!.type.columns, cells))
+      throw new TypeError(`${label} holds NaN or an infinity, which no client may send`);
+    prediction.buffer.push(cells);
+    prediction.aimedAt = this.remoteTime;
+  }
+
+  private renderLocal(entity: Entity, field: Field, out: unknown): unknown {
+    const { store, ticker } = this.core;
+    const motion = this.motions.get(entity) ?? new LocalMotion(entity, store, store.tickRate);
+    // What moves only by plain writes, such as a cursor, is shown as it is.
+    const isTicked = entity.net.row >= 0 && entity.fixedUpdate !== Entity.prototype.fixedUpdate;
+    if (isTicked) this.motions.set(entity, motion);
+    return motion.render(field, this.localTime, Math.max(0, Math.min(1, this.localTime + 1 - ticker.tick)), out);
+  }
+
+  private lookBack(viewer: Entity, target: Entity, name: string): unknown {
+    this.core.store.requireOwn(target);
+    const { table, row } = target.net;
+    const track = this.trackOf(table, name);
+    if (!track || row < 0 || this.isSimulated(target)) return valueOf(target, { name });
+    const viewTick =
+      (this.core.predicting && this.predictor.predictions.get(viewer)?.current?.viewTick) ?? this.remoteTime;
+    return track.sample(row, track.momentOf(row, viewTick), undefined);
+  }
+
+  private trackOf(table: Table, name: string): Track | null {
+    const { store, connection } = this.core;
+    const { index } = table.type;
+    const field = table.blueprint.field(name);
+    if (!isTrackable(field)) return null;
+    const depth = Math.ceil(MAX_JITTER_SECONDS * store.tickRate) + SPARE_SAMPLES;
+    const history = (this.histories[index] ??= new History(
+      table,
+      connection.welcome?.periods[index] ?? [],
+      depth,
+      store,
+    ));
+    const track = history.track(field, store.tick);
+    this.tracks[index].set(name, track);
+    return track;
+  }
+
+  private noteFrame(): void {
+    const { store, connection } = this.core;
+    if (!this.clock) {
+      this.clock = new TickClock(store.tickRate);
+      const roundTrip = connection.channel?.roundTripTime;
+      if (roundTrip !== undefined) this.onRoundTrip(roundTrip);
+    }
+    this.clock.noteFrame(store.tick, this.now());
+    // A client that is not drawing still needs times that move.
+    if (this.now() - this.advancedAt > MAX_JITTER_SECONDS * store.tickRate) this.show();
+  }
+
+  private show(): void {
+    this.localTime = this.pace() - 1;
+    this.remoteTime = this.clock?.remote.value ?? 0;
+  }
+
+  private now(): number {
+    return (this.core.clock.now() / 1000) * this.core.store.tickRate;
+  }
+}

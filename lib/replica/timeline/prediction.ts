@@ -1,0 +1,93 @@
+import type { Field } from "../../schema/blueprint.js";
+import { type Cell, type Cells, sameCell } from "../../schema/cells.js";
+import { snap } from "../../schema/rewrite.js";
+import { assign, restoreGetters, rewriteFields, unshareFields, valueOf } from "../../state/assign.js";
+import type { Entity } from "../../state/entity.js";
+import { InputBuffer } from "../../state/input-buffer.js";
+import type { Store } from "../../state/store.js";
+
+export interface Step {
+  readonly input: Cells;
+  readonly viewTick: number;
+  /** The predicted fields' cells after the tick. */
+  state?: Cells;
+}
+
+/** One owned entity's ticks that the world has yet to confirm. */
+export class Prediction {
+  readonly buffer: InputBuffer;
+  readonly steps = new Map<number, Step>();
+  /** The moment that the player was looking at when last giving input. */
+  aimedAt: number | undefined;
+  current: Step | undefined;
+  /** The world's count, which the predicted ticks may be ahead of. */
+  teleports: number;
+  private readonly fields: readonly Field[];
+  private readonly firstColumn: number;
+  private last: Cell[];
+
+  constructor(
+    readonly entity: Entity,
+    private readonly store: Store,
+  ) {
+    const { blueprint } = entity.net.table;
+    this.buffer = new InputBuffer(blueprint);
+    this.fields = blueprint.predictedFields;
+    this.firstColumn = this.fields[0]?.firstColumn ?? 0;
+    this.last = this.fields.flatMap(({ type }) => type.emptyCells());
+    this.teleports = entity.net.meta.teleports;
+    restoreGetters(
+      entity,
+      blueprint.stateFields.filter(({ reachesOwner }) => reachesOwner),
+    );
+  }
+
+  giveInput(tick: number): void {
+    // For a tick that was never run here, the world has had no input either.
+    const step = this.steps.get(tick) ?? { input: this.buffer.neutral, viewTick: this.store.tick };
+    this.steps.set(tick, (this.current = step));
+    this.buffer.give(this.entity, step.input, this.store);
+  }
+
+  /** Rounds the entity as the world does, and remembers the outcome. */
+  finishTick(): void {
+    const { entity, store, fields } = this;
+    rewriteFields(entity, fields, (type, value) => snap(type, value, store));
+    const state = this.last.slice();
+    for (const field of fields) {
+      // As on the world, a value that does not fit leaves the last one standing.
+      const cells = state.slice(
+        field.firstColumn - this.firstColumn,
+        field.firstColumn - this.firstColumn + field.type.columns.length,
+      );
+      if (field.type.write(valueOf(entity, field), cells, 0, store)) continue;
+      cells.forEach((cell, at) => (state[field.firstColumn - this.firstColumn + at] = cell));
+    }
+    this.current!.state = this.last = state;
+  }
+
+  /** Drops the ticks up to this one, and returns the fields that were wrong at it, if it was predicted. */
+  confirm(tick: number): string[] | undefined {
+    const state = this.steps.get(tick)?.state;
+    for (const predicted of this.steps.keys()) if (predicted <= tick) this.steps.delete(predicted);
+    if (!state) return undefined;
+    const { table, row } = this.entity.net;
+    const wrong = new Set<string>();
+    state.forEach((cell, at) => {
+      const column = this.firstColumn + at;
+      if (!sameCell(cell, table.get(row, column))) wrong.add(table.blueprint.fieldAt[column].name);
+    });
+    return [...wrong];
+  }
+
+  /** Goes back to the world's state. */
+  rollBack(): void {
+    const { entity, store } = this;
+    const { table, row } = entity.net;
+    unshareFields(entity, table.blueprint, false);
+    for (const field of this.fields) assign(entity, field, table.load(row, field), store);
+    // Equal cells can hide a value that is not rounded yet.
+    rewriteFields(entity, this.fields, (type, value) => snap(type, value, store));
+    this.last = this.last.map((_, at) => table.get(row, this.firstColumn + at));
+  }
+}
