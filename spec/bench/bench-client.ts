@@ -1,0 +1,45 @@
+import { Subject } from "rxjs";
+import { type Clock, type Link, type Peer, Replica, type ReplicaOptions, type World } from "tickwire";
+
+/** Time stands still in a benchmark, so that no heartbeat falls into a measurement. */
+export const stillClock: Clock = { now: () => 0, after: () => () => {} };
+
+/** A real replica, whose packets are handed over by the benchmark, so that each side is timed alone. */
+export class BenchClient {
+  replica: Replica;
+  peer: Peer;
+  bytes = 0;
+  bytesSent = 0;
+  private down: Uint8Array[] = [];
+  private up: Uint8Array[] = [];
+  private toReplica = new Subject<Uint8Array>();
+  private readonly toWorld = new Subject<Uint8Array>();
+
+  constructor(world: World, options: ReplicaOptions) {
+    const link = (message$, send): Link => ({ message$, send, close() {}, bufferedAmount: 0 });
+    this.replica = new Replica({ clock: stillClock, ...options });
+    void world.accept(link(this.toWorld, (bytes) => ((this.bytes += bytes.length), this.down.push(bytes))));
+    this.replica
+      .connect(link(this.toReplica, (bytes) => ((this.bytesSent += bytes.length), this.up.push(bytes))))
+      .catch(() => {});
+    this.deliverToWorld();
+    this.peer = world.peers.at(-1)!;
+    this.deliverToReplica();
+  }
+
+  deliverToReplica() {
+    const { down } = this;
+    this.down = [];
+    for (const bytes of down) this.toReplica.next(bytes);
+  }
+
+  deliverToWorld() {
+    if (this.up.length > 0) for (const bytes of this.up.splice(0)) this.toWorld.next(bytes);
+  }
+
+  /** Lets the replica be collected, while the world keeps its peer. */
+  forgetReplica() {
+    this.replica = undefined!;
+    this.toReplica = new Subject();
+  }
+}
