@@ -219,10 +219,11 @@ export class ReplicaCore implements Home, ConnectionListener {
     const { store, population } = this;
     const { streams } = store;
     population.refreshReferences();
-    for (const { table, authored } of population.tables) {
-      streams.queueChanges(table, store.tick, authored);
+    for (const { table, isEcho } of population.tables) {
+      streams.queueChanges(table, store.tick, isEcho);
       table.journal.clear();
     }
+    this.uplink.onPublished();
     population.detachDeparted();
     this.mirror.settle();
     const batch = streams.take();

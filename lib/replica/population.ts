@@ -1,5 +1,4 @@
-import { dropDeadRefs } from "../schema/rewrite.js";
-import { rewriteFields, unshareFields } from "../state/assign.js";
+import { unshareFields } from "../state/assign.js";
 import { byId } from "../state/collection.js";
 import type { Entity } from "../state/entity.js";
 import type { DespawnReason } from "../state/events.js";
@@ -64,14 +63,15 @@ export class Population {
   /** Resolves again the references to what came or went, and has them reported. */
   refreshReferences(): void {
     const { store } = this.core;
-    for (const { entity, field } of this.references.affectedBy(store.streams.batch)) {
+    const { batch } = store.streams;
+    for (const { entity, field } of this.references.affectedBy(batch)) {
       const source = this.tableOf(entity);
       const { row } = entity.net;
-      if (source.simulated.has(row) && field.reachesOwner)
-        store.errors.attempt(() => rewriteFields(entity, [field], dropDeadRefs));
-      else source.assignField(entity, row, field);
+      const isOwn = source.simulated.has(row) && field.reachesOwner;
+      if (!isOwn || source.isAsReceived(entity, field, batch.before)) source.assignField(entity, row, field);
       if (!source.mirror.arrived.has(row)) source.table.touch(row, [field]);
     }
+    if (batch.despawns.length > 0) for (const { table, simulated } of this.tables) store.dropDeadRefs(table, simulated);
     if (this.returned.length === 0) return;
     for (const { net } of this.returned.splice(0))
       if (net.isSpawned) net.table.touch(net.row, net.table.blueprint.stateFields);

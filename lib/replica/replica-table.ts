@@ -1,8 +1,9 @@
 import type { MirrorTable } from "../protocol/mirror-table.js";
 import type { Field } from "../schema/blueprint.js";
-import type { Cell } from "../schema/cells.js";
+import { type Cell, sameCell } from "../schema/cells.js";
+import type { Scope } from "../schema/field-type.js";
 import { META_TYPE } from "../schema/meta.js";
-import { assign, type Move, moveOf } from "../state/assign.js";
+import { assign, type Move, moveOf, valueOf } from "../state/assign.js";
 import type { Entity } from "../state/entity.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
 import { RowSet } from "../state/rows.js";
@@ -28,6 +29,9 @@ export class ReplicaTable {
     this.table = mirror.table;
     this.move = moveOf(this.table.blueprint);
   }
+
+  /** What this client wrote itself was reported when it did. */
+  readonly isEcho = (row: number, field: Field): boolean => field.reachesOwner && this.authored.has(row);
 
   /** Gives an entity what its row holds. Where this client simulates it, its own fields are left. */
   assignRow(entity: Entity, row: number): void {
@@ -70,6 +74,13 @@ export class ReplicaTable {
     } catch (error) {
       this.store.report(error);
     }
+  }
+
+  /** Whether the field still has its row's value, as that resolved in `scope`. */
+  isAsReceived(entity: Entity, field: Field, scope: Scope): boolean {
+    const received = field.type.read(this.table.load(entity.net.row, field, cells), 0, undefined, scope);
+    const [theirs, ours] = [received, valueOf(entity, field)].map((value) => field.type.flatten(value, this.store));
+    return theirs !== undefined && ours !== undefined && sameCell(theirs, ours);
   }
 
   private take(entity: Entity, row: number, field: Field, isSimulated: boolean): void {

@@ -67,12 +67,16 @@ export class Uplink {
     for (const table of tables) table.write(writer);
     const frame = writer.hasBlocks || messages.length > 0 ? writer.finish(messages) : undefined;
     for (const table of tables) {
-      store.streams.queueChanges(table.table, localTick);
+      store.streams.queueChanges(table.table, localTick, table.isMuted);
       table.settle();
     }
     if (!frame) return;
     this.lastTick = store.tick;
     channel.send(frame);
+  }
+
+  onPublished(): void {
+    for (const table of this.tables) table.onPublished();
   }
 
   clear(): void {

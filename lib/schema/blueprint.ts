@@ -162,8 +162,7 @@ export class Blueprint {
         firstColumn: this.columns.length,
         reachesOwner: typeof to !== "object",
       };
-      const cells = type.emptyCells();
-      const defaults = type.write(initial, cells, 0, NO_SCOPE) ? type.emptyCells() : cells;
+      const defaults = type.flatten(initial, NO_SCOPE) ?? type.emptyCells();
       this.fields.push(field);
       type.columns.forEach((column, at) => {
         this.columns.push(column);

@@ -99,6 +99,12 @@ export abstract class FieldType<T = unknown> {
     return base;
   }
 
+  /** @internal A value's cells, or undefined if it does not fit. */
+  flatten(value: unknown, scope: Scope): Cell[] | undefined {
+    const cells = this.emptyCells();
+    return this.write(value, cells, 0, scope) ? undefined : cells;
+  }
+
   /** @internal */
   emptyCells(): Cell[] {
     return this.columns.map(emptyCell);

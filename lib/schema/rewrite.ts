@@ -10,8 +10,8 @@ export function snap(type: FieldType, value: unknown, scope: Scope): unknown {
   if (!(type instanceof ScalarType || type instanceof ConvertedType)) {
     return type.mapParts(value, (inner, part) => snap(inner, part, scope));
   }
-  const cells = type.emptyCells();
-  return type.write(value, cells, 0, scope) ? value : type.read(cells, 0, value, scope);
+  const cells = type.flatten(value, scope);
+  return cells ? type.read(cells, 0, value, scope) : value;
 }
 
 /** Clears the references to entities that have despawned. */

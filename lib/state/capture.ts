@@ -124,7 +124,7 @@ export class Capture {
   run(tick: number): void {
     this.tick = tick;
     const { table, visited } = this;
-    this.fresh.forEach((row) => this.captureFresh(row));
+    this.captureFresh();
     this.chooseRows();
     if (this.scan) {
       this.scan(this, table, visited.reserve(table.rowWords), this.special.reserve(table.rowWords));
@@ -141,6 +141,10 @@ export class Capture {
       this.dirty.deleteAll(this.syncing);
       for (const row of this.marks.keys()) this.dirty.add(row);
     }
+  }
+
+  captureFresh(): void {
+    this.fresh.forEach((row) => this.fillRow(row));
   }
 
   /** Captures a row that the generated scan cannot take as it is. */
@@ -186,7 +190,7 @@ export class Capture {
     if (table.journal.length > before) this.restartRate(row, field);
   }
 
-  private captureFresh(row: number): void {
+  private fillRow(row: number): void {
     const { table, cells } = this;
     for (const field of table.blueprint.fields) {
       if (field.role === "meta" && !this.flags.has(row)) continue;

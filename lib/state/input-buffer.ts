@@ -25,8 +25,7 @@ export class InputBuffer {
 
   constructor({ input, probe }: Blueprint) {
     this.input = input!;
-    this.neutral = this.input.type.emptyCells();
-    this.input.type.write(Reflect.get(probe, this.input.name), this.neutral, 0, NO_SCOPE);
+    this.neutral = this.input.type.flatten(Reflect.get(probe, this.input.name), NO_SCOPE)!;
     this.held = this.neutral.slice();
     this.owed = this.neutral.map(() => 0);
     this.findButtons(this.input.type, 0);

@@ -91,7 +91,6 @@ export function found<E extends Entity>(
 }
 
 function copyField(from: Entity, to: Entity, field: Field, scope: Scope): void {
-  const cells = field.type.emptyCells();
-  if (field.form !== "getter" && !field.type.write(valueOf(from, field), cells, 0, scope))
-    assign(to, field, cells, scope);
+  const cells = field.form === "getter" ? undefined : field.type.flatten(valueOf(from, field), scope);
+  if (cells) assign(to, field, cells, scope);
 }

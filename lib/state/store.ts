@@ -1,10 +1,13 @@
 import { BehaviorSubject } from "rxjs";
 import type { Scope } from "../schema/field-type.js";
+import { dropDeadRefs } from "../schema/rewrite.js";
+import { rewriteFields } from "./assign.js";
 import type { CaptureContext } from "./capture.js";
 import { Entity, type EntityClass, nameOf } from "./entity.js";
 import { Errors } from "./errors.js";
 import type { DespawnReason } from "./events.js";
 import type { Home } from "./home.js";
+import type { RowSet } from "./rows.js";
 import { Streams } from "./streams.js";
 import { type EntityType, isTypeOf, Table } from "./table.js";
 
@@ -94,6 +97,13 @@ export class Store implements Scope, CaptureContext {
     const siblings = meta.parentId === 0 ? undefined : this.children.get(meta.parentId);
     if (siblings?.delete(entity) && siblings.size === 0) this.children.delete(meta.parentId);
     this.streams.queueDespawn(entity, reason);
+  }
+
+  /** Clears what these rows' entities still hold of entities that have despawned. */
+  dropDeadRefs({ blueprint, entities }: Table, rows: RowSet): void {
+    const fields = blueprint.stateFields.filter(({ type }) => type.refs.length > 0);
+    if (fields.length === 0) return;
+    rows.forEach((row) => this.errors.attempt(() => rewriteFields(entities[row]!, fields, dropDeadRefs)));
   }
 
   callHook(entity: Entity, hook: "onSpawned" | "onDespawned"): void {

@@ -7,7 +7,6 @@ import { Entity, type EntityClass } from "./entity.js";
 import type { Errors } from "./errors.js";
 import type { Despawn, DespawnReason, OwnershipChange, Update } from "./events.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
-import type { RowSet } from "./rows.js";
 import { isTypeOf, type Table } from "./table.js";
 import { addChange, emptyUpdate, type Moment, previousCells } from "./updates.js";
 import { Watchers } from "./watchers.js";
@@ -86,8 +85,8 @@ export class Streams {
     this.batch.despawns.push({ entity, reason });
   }
 
-  /** Reads a table's journal. Of the rows in `authored`, an owner's own fields are left out. */
-  queueChanges(table: Table, tick: number, authored?: RowSet): void {
+  /** Reads a table's journal. `isMuted` leaves fields out. */
+  queueChanges(table: Table, tick: number, isMuted?: (row: number, field: Field) => boolean): void {
     const { journal, blueprint, entities } = table;
     if (journal.length === 0) return;
     const { batch, watchers } = this;
@@ -114,7 +113,7 @@ export class Streams {
         if (field === last) continue;
         last = field;
         if (field.role === "meta") this.queueTransfer(table, group, entity);
-        if (field.role !== "state" || (field.reachesOwner && authored?.has(row))) continue;
+        if (field.role !== "state" || isMuted?.(row, field)) continue;
         if (watching) watchers.touch(watching, field);
         if (!wantsUpdates) continue;
         if (!update) {

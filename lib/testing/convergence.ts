@@ -24,7 +24,7 @@ export function findDifferences(world: World, replicas: readonly Replica[]): str
     const say = (difference: string) => differences.push(`peer ${replica.peerId ?? "(not connected)"}: ${difference}`);
     for (const [entity, cells] of expected) {
       const copy = replica.find(entity.net.id);
-      if (!session?.maySee(entity)) continue;
+      if (!session?.viewOf(entity).visible.has(entity.net.row)) continue;
       if (copy) compareEntity(entity, cells, copy, replica, session).forEach(say);
       else say(`${nameOf(entity)} is missing`);
     }
@@ -44,7 +44,7 @@ function dueCells(world: World, entity: Entity, field: Field, differences: strin
   if (!isNew && (field.sync.oneTime || capture.paused.has(row))) return sent;
   const current = cellsOf(field, entity, world.store) ?? sent;
   const isManual = field.sync.manual || table.blueprint.options.manual;
-  if (isNew || !isManual || capture.isMarked(row, field) || sameCell(current, sent)) return current;
+  if (isNew || !isManual || capture.isMarked(row, field) || sameCell(current, throughWire(field, sent, world.store)) || sameCell(current, sent)) return current;
   differences.push(
     `${nameOf(entity)}.${field.name} is manual, and changed from ${showCells(field, sent, world.store)} to ${showCells(field, current, world.store)} with no markDirty`,
   );
@@ -81,9 +81,8 @@ function compareEntity(
 }
 
 function cellsOf(field: Field, entity: Entity, scope: Scope): Cell[] | undefined {
-  const cells = field.type.emptyCells();
   try {
-    return field.type.write(valueOf(entity, field), cells, 0, scope) ? undefined : cells;
+    return field.type.flatten(valueOf(entity, field), scope);
   } catch {
     return undefined;
   }
@@ -91,9 +90,7 @@ function cellsOf(field: Field, entity: Entity, scope: Scope): Cell[] | undefined
 
 /** Cells as they are after becoming a value on this replica, where some references may not resolve. */
 function throughWire({ type }: Field, cells: Cells, scope: Scope): Cells {
-  const result = type.emptyCells();
-  type.write(type.read(cells, 0, undefined, scope), result, 0, scope);
-  return result;
+  return type.flatten(type.read(cells, 0, undefined, scope), scope) ?? cells;
 }
 
 function showCells({ type }: Field, cells: Cells, scope: Scope): string {

@@ -1,6 +1,4 @@
 import { NO_META } from "../schema/meta.js";
-import { dropDeadRefs } from "../schema/rewrite.js";
-import { rewriteFields } from "../state/assign.js";
 import { type Entity, nameOf } from "../state/entity.js";
 import { lowestBit } from "../state/rows.js";
 import { idOf, type SpawnOptions } from "../state/side.js";
@@ -88,13 +86,7 @@ export class Population {
   dropDeadRefs(): void {
     if (!this.hasDeaths) return;
     this.hasDeaths = false;
-    for (const { table } of this.core.tables) {
-      const fields = table.blueprint.stateFields.filter(({ type }) => type.refs.length > 0);
-      if (fields.length === 0) continue;
-      table.used.forEach((row) => {
-        this.core.store.errors.attempt(() => rewriteFields(table.entities[row]!, fields, dropDeadRefs));
-      });
-    }
+    for (const { table } of this.core.tables) this.core.store.dropDeadRefs(table, table.used);
   }
 
   private ownerFor({ table }: WorldTable, { owner, parent }: Birth): Session | undefined {

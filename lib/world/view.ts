@@ -8,6 +8,8 @@ export class View {
   /** As of the last tick. Where nothing is kept from the peer, it is the table's own set. */
   visible: RowSet;
   readonly owned = new RowSet();
+  /** What the peer spawned itself, and so has even while it loads a scene. */
+  readonly spawned = new RowSet();
   readonly shown = new RowSet();
   readonly hidden = new RowSet();
   /** For each of the table's groups, the rows whose key the peer has joined. */
@@ -70,6 +72,7 @@ export class View {
   release(dying: RowSet): void {
     if (this.source.overrideCount > 0) dying.forEach((row) => this.override(row, undefined));
     this.owned.deleteAll(dying);
+    this.spawned.deleteAll(dying);
     this.deferred.deleteAll(dying);
     if (this.visible !== this.source.table.used) this.visible.deleteAll(dying);
   }

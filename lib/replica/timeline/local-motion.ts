@@ -1,5 +1,4 @@
 import type { Field } from "../../schema/blueprint.js";
-import type { Cell } from "../../schema/cells.js";
 import type { Scope } from "../../schema/field-type.js";
 import { valueOf } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
@@ -68,7 +67,7 @@ export class LocalMotion {
     const { type } = field;
     const value = valueOf(this.entity, field);
     if (!type.isMutable) return value;
-    const cells: Cell[] = type.emptyCells();
-    return type.write(value, cells, 0, this.scope) ? value : type.read(cells, 0, undefined, this.scope);
+    const cells = type.flatten(value, this.scope);
+    return cells ? type.read(cells, 0, undefined, this.scope) : value;
   }
 }

@@ -92,7 +92,7 @@ export class StructType<T> extends FieldType<T> {
 
 // A part that was patched in place may be read-only, as an Object3D's `position` is in three.js.
 function assign(target: Parts, name: string, part: unknown, next: unknown): void {
-  if (!Object.is(part, next)) target[name] = next;
+  if (next === undefined || !Object.is(part, next)) target[name] = next;
 }
 
 /** An object with these members. Give a class, and a replica makes new ones as its instances. */

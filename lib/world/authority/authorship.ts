@@ -55,10 +55,19 @@ export class Authorship {
     return seenTick >= this.correctedAt[field.position];
   }
 
+  /** Whether the field has this value, as far as the owner can tell: what it cannot see is undefined to it. */
+  holds(field: Field, cells: Cells): boolean {
+    const { type, form, name, position } = field;
+    // Until the owner's value replaces it, a getter would go on computing here.
+    if (form === "getter" && !Object.hasOwn(this.entity, name)) return false;
+    const accepted = this.accepted[position];
+    const asSeen = type.refs.length === 0 ? accepted : type.flatten(type.read(accepted, 0, undefined, this.owner), this.owner);
+    return asSeen !== undefined && sameCells(asSeen, 0, cells, 0, cells.length);
+  }
+
   /** False if the entity did not end up with that very value. */
   take(field: Field, cells: Cells): boolean {
     const { type, form, position } = field;
-    if (type.refs.length > 0 && this.onlyLacksUnseen(field, cells)) return true;
     assign(this.entity, field, cells, this.owner);
     this.wasChangedHere(field);
     // A rounded value can read back as a neighbouring word, which is the same within its precision.
@@ -73,12 +82,5 @@ export class Authorship {
 
   end(): void {
     restoreGetters(this.entity, this.fields);
-  }
-
-  // To the owner, a reference to what it cannot see is undefined. Sending that back clears nothing.
-  private onlyLacksUnseen({ type, position }: Field, cells: Cells): boolean {
-    const asSeen = type.emptyCells();
-    type.write(type.read(this.accepted[position], 0, undefined, this.owner), asSeen, 0, this.owner);
-    return sameCells(asSeen, 0, cells, 0, cells.length);
   }
 }

@@ -92,6 +92,7 @@ export class ClientSpawns {
       this.current = entity;
       this.spawners.set(entity, session);
       account.entities++;
+      if (!isKeyedId(id)) session.viewOf(entity).spawned.add(entity.net.row);
     });
   }
 

@@ -59,14 +59,9 @@ export class ClientWrites {
     }
     // Entities that were spawned together may refer to each other.
     for (const sent of spawned) {
-      const holders = sent.table.blueprint.stateFields.filter(({ type }) => type.refs.length > 0);
       const authorship = this.authorshipOf(session, sent);
-      if (authorship)
-        this.take(
-          authorship,
-          sent,
-          holders.filter((field) => field.reachesOwner && this.isOwnersTurn(authorship, field)),
-        );
+      const holders = authorship?.fields.filter((field) => field.type.refs.length > 0 && this.isNews(authorship, field, sent));
+      if (authorship) this.take(authorship, sent, holders!);
     }
   }
 
@@ -74,10 +69,7 @@ export class ClientWrites {
     const authorship = this.authorshipOf(session, sent);
     if (!authorship) return;
     const { entity } = authorship;
-    const fields = written.filter(
-      (field) =>
-        field.role === "state" && field.reachesOwner && !field.sync.oneTime && this.isOwnersTurn(authorship, field),
-    );
+    const fields = written.filter((field) => !field.sync.oneTime && this.isNews(authorship, field, sent));
     const refusal = fields.length === 0 ? undefined : this.judge(session, "write", entity, sent, fields);
     if (refusal !== undefined) return this.correct(authorship, fields, refusal);
     this.take(authorship, sent, fields);
@@ -162,9 +154,11 @@ export class ClientWrites {
     return authorship?.owner === session && entity!.net.table.type === table.type ? authorship : undefined;
   }
 
-  private isOwnersTurn(authorship: Authorship, field: Field): boolean {
+  /** Whether the field is the owner's to write just now, and differs from what the world has. */
+  private isNews(authorship: Authorship, field: Field, { table, row }: Sent): boolean {
+    if (field.role !== "state" || !field.reachesOwner) return false;
     if (authorship.wasChangedHere(field)) this.correct(authorship, [field]);
-    return authorship.isCurrent(field, authorship.owner.upstream.seenTick);
+    return authorship.isCurrent(field, authorship.owner.upstream.seenTick) && !authorship.holds(field, table.load(row, field));
   }
 
   private take(authorship: Authorship, { table, row }: Sent, fields: readonly Field[]): void {

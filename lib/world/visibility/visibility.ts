@@ -102,6 +102,7 @@ export class Visibility {
       // The old scene's entities are still the peer's to see go.
       scratch.copy(source.dying);
       scratch.keepOnly(view.held[0]);
+      scratch.addAll(view.spawned);
       scratch.keepOnly(visible);
       visible.deleteAll(source.sceneBound);
       visible.addAll(scratch);
