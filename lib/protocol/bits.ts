@@ -1,4 +1,4 @@
-import { grown } from "../state/rows.js";
+import { grown, lowestBit } from "../state/rows.js";
 
 // Bits fill each 32-bit word from its low end, and words are little-endian.
 
@@ -11,25 +11,77 @@ export function malformed(what: string): never {
   throw new ProtocolError(`Malformed message: ${what}`);
 }
 
-function wordAt(words: Int32Array, bit: number): number {
-  const index = bit >>> 5;
-  return (words[index] >>> bit) | ((words[index + 1] << 1) << ~bit);
+// These take the position as an argument, so that a hot loop can keep it in a register.
+
+/** The 32 bits from this position on. */
+export function peek(words: Int32Array, position: number): number {
+  const index = position >> 5;
+  return (words[index] >>> position) | ((words[index + 1] << 1) << ~position);
 }
+
+/** Adds bits at the end of what is written, and zeroes what follows them. */
+export function put(words: Int32Array, position: number, bits: number): void {
+  const index = position >> 5;
+  words[index] |= bits << position;
+  words[index + 1] = (bits >>> 1) >>> ~position;
+}
+
+export function lowBits(bits: number, count: number): number {
+  return bits & (-1 >>> (32 - count));
+}
+
+// Exp-Golomb: some zeros, a one, and a number of `zeros + order` bits. Values below `2 ** order`
+// take `order + 1` bits, and each doubling two more.
+
+export function golombSize(value: number, order: number): number {
+  return 63 - 2 * Math.clz32(((value >>> order) + 1) | 0) + order;
+}
+
+/** Returns the next position. */
+export function putGolomb(words: Int32Array, position: number, value: number, order: number): number {
+  const size = golombSize(value, order);
+  const zeros = (size - order) >> 1;
+  const rest = (value - golombBase(zeros, order)) | 0;
+  if (size <= SHORT_CODE) {
+    put(words, position, ((rest << 1) | 1) << zeros);
+  } else {
+    put(words, position, 1 << zeros);
+    put(words, position + zeros + 1, rest);
+  }
+  return position + size;
+}
+
+/** The least value whose code has this many zeros. */
+function golombBase(zeros: number, order: number): number {
+  return ((1 << zeros) - 1) << order;
+}
+
+/** A code of up to this size is handled in one piece. */
+const SHORT_CODE = 31;
+
+/** A buffer of up to this size is always kept. */
+const KEPT_BYTES = 16 << 10;
+
+/** The most words that one call of `putGolomb` touches. */
+export const CODE_WORDS = 4;
 
 export class BitWriter {
   words = new Int32Array(16);
   /** In bits. Those above it in its word are zero. */
   length = 0;
+  private smallUses = 0;
+
+  /** The words, with room for `count` more. */
+  reserve(count: number): Int32Array {
+    const needed = (this.length >> 5) + count;
+    if (needed > this.words.length) this.words = grown(this.words, needed + (needed >> 1));
+    return this.words;
+  }
 
   /** `value` has no bits above the lowest `count`, which is at most 32. */
   write(value: number, count: number): void {
-    const { length } = this;
-    const index = length >>> 5;
-    if (index + 2 > this.words.length) this.words = grown(this.words, index * 2);
-    const { words } = this;
-    words[index] |= value << length;
-    words[index + 1] = (value >>> 1) >>> ~length;
-    this.length = length + count;
+    put(this.reserve(2), this.length, value);
+    this.length += count;
   }
 
   flag(isSet: boolean): boolean {
@@ -37,67 +89,97 @@ export class BitWriter {
     return isSet;
   }
 
-  /** Exp-Golomb: values below `2 ** order` take `order + 1` bits, and each doubling two more. */
   golomb(value: number, order: number): void {
-    const zeros = 31 - Math.clz32((value >>> order) + 1);
-    const width = zeros + order;
-    if (zeros + width < 31) {
-      const rest = value + (1 << order) - (1 << width);
-      this.write(((rest << 1) | 1) << zeros, zeros + 1 + width);
-    } else {
-      this.longGolomb(value, order, zeros);
-    }
+    this.length = putGolomb(this.reserve(CODE_WORDS), this.length, value, order);
   }
 
   /** Any whole number of at most 53 bits, with its sign: its width, then its bits. */
   integer(value: number): void {
+    if (value === 0) return this.golomb(0, 0);
     const size = Math.abs(value);
     const high = Math.floor(size / 2 ** 32);
     const width = high > 0 ? 64 - Math.clz32(high) : 32 - Math.clz32(size);
     this.golomb(width, 0);
-    if (width === 0) return;
     // The top bit is always set, so the sign takes its place.
-    const bits = value < 0 ? size : size - 2 ** (width - 1);
+    const bits = value < 0 ? size : size - POWERS[width - 1];
     this.write(bits | 0, Math.min(width, 32));
     if (width > 32) this.write((bits / 2 ** 32) | 0, width - 32);
   }
 
   /** Appends the bits of `source` from `from` up to `to`. It has a spare word after them. */
   copy(source: Int32Array, from: number, to: number): void {
-    for (; to - from > 32; from += 32) this.write(wordAt(source, from), 32);
-    if (to > from) this.write(wordAt(source, from) & (-1 >>> (from - to)), to - from);
+    this.length = copyBits(source, from, to, this.reserve(((to - from) >> 5) + 3), this.length);
+  }
+
+  /** Starts again. A buffer that a large join grew is given up once it has long been too large. */
+  clear(): void {
+    const needed = Math.max(KEPT_BYTES / 4, this.length >> 5);
+    this.smallUses = this.words.length > 2 * needed ? this.smallUses + 1 : 0;
+    if (this.smallUses > 16) this.words = new Int32Array(needed + (needed >> 2));
+    this.truncate(0);
   }
 
   truncate(length: number): void {
-    this.words[length >>> 5] &= ~(-1 << length);
+    this.words[length >> 5] &= ~(-1 << length);
     this.length = length;
   }
 
-  /** A copy in a buffer of its own, so that no link can reach another peer's bytes through it. */
-  toBytes(): Uint8Array {
-    return new Uint8Array(this.words.buffer, 0, (this.length + 7) >>> 3).slice();
-  }
-
-  private longGolomb(value: number, order: number, zeros: number): void {
-    this.write(1 << zeros, zeros + 1);
-    this.write(((value >>> 0) + 2 ** order - 2 ** (zeros + order)) | 0, zeros + order);
+  /** A copy, in a buffer of its own unless a slab is given. */
+  toBytes(slab?: Slab): Uint8Array {
+    const size = (this.length + 7) >> 3;
+    if (slab && size <= SLAB_BYTES / 4) return slab.take(this.words, size);
+    return new Uint8Array(this.words.buffer, 0, size).slice();
   }
 }
 
-const KEPT_BYTES = 1 << 20;
+const SLAB_BYTES = 16 << 10;
+
+/**
+ * Cuts small packets from one buffer, as making a buffer costs more than filling it. Each peer has
+ * its own, so that no link can reach another peer's bytes through `buffer`.
+ */
+export class Slab {
+  private buffer = new ArrayBuffer(0);
+  private words = new Int32Array(0);
+  private used = 0;
+
+  take(source: Int32Array, size: number): Uint8Array {
+    const count = (size + 3) >> 2;
+    if (this.used + count > this.words.length) {
+      this.buffer = new ArrayBuffer(Math.min(SLAB_BYTES, count * 256));
+      this.words = new Int32Array(this.buffer);
+      this.used = 0;
+    }
+    const { words, used } = this;
+    if (count > 32) words.set(source.subarray(0, count), used);
+    else for (let i = 0; i < count; i++) words[used + i] = source[i];
+    this.used += count;
+    return new Uint8Array(this.buffer, used * 4, size);
+  }
+}
+
+/** Returns the next position. */
+export function copyBits(source: Int32Array, from: number, to: number, words: Int32Array, position: number): number {
+  for (; to - from > 32; from += 32, position += 32) put(words, position, peek(source, from));
+  if (to > from) put(words, position, lowBits(peek(source, from), to - from));
+  return position + to - from;
+}
+
+const POWERS = Array.from({ length: 54 }, (_, exponent) => 2 ** exponent);
+
 const SPARE_BYTES = 8;
 
 export class BitReader {
   private bytes = new Uint8Array(64);
-  private words = new Int32Array(this.bytes.buffer);
-  private at = 0;
+  words = new Int32Array(this.bytes.buffer);
+  at = 0;
   private end = 0;
 
   /** Copies the message, which aligns it and leaves spare words to look ahead into. */
   load(message: Uint8Array): this {
     const needed = message.length + SPARE_BYTES;
-    if (needed > this.bytes.length || this.bytes.length > Math.max(KEPT_BYTES, 4 * needed)) {
-      this.words = new Int32Array((needed >> 1) + 1);
+    if (needed > this.bytes.length || this.bytes.length > 4 * Math.max(KEPT_BYTES, needed)) {
+      this.words = new Int32Array(Math.ceil(needed / 3));
       this.bytes = new Uint8Array(this.words.buffer);
     }
     this.bytes.set(message);
@@ -112,7 +194,7 @@ export class BitReader {
 
   /** From 1 to 32 bits, as a signed word. */
   read(count: number): number {
-    const bits = wordAt(this.words, this.at) & (-1 >>> -count);
+    const bits = lowBits(peek(this.words, this.at), count);
     this.skip(count);
     return bits;
   }
@@ -122,12 +204,12 @@ export class BitReader {
   }
 
   golomb(order: number): number {
-    const bits = wordAt(this.words, this.at);
-    const zeros = 31 - Math.clz32(bits & -bits);
-    const width = zeros + order;
-    if (bits === 0 || zeros + width >= 31) return this.longGolomb(zeros, order);
-    this.skip(zeros + 1 + width);
-    return ((bits >>> (zeros + 1)) & ((1 << width) - 1)) + (1 << width) - (1 << order);
+    const window = peek(this.words, this.at);
+    const zeros = lowestBit(window);
+    const size = 2 * zeros + 1 + order;
+    if (size > SHORT_CODE) return this.longGolomb(zeros, order);
+    this.skip(size);
+    return (((window >> (zeros + 1)) & ((1 << (zeros + order)) - 1)) + golombBase(zeros, order)) | 0;
   }
 
   /** A Golomb code that may be no more than `max`. */
@@ -141,8 +223,10 @@ export class BitReader {
     if (width === 0) return 0;
     let bits = this.read(Math.min(width, 32)) >>> 0;
     if (width > 32) bits += this.read(width - 32) * 2 ** 32;
-    const top = width < 31 ? 1 << (width - 1) : 2 ** (width - 1);
-    return bits >= top ? -bits : bits + top;
+    const top = POWERS[width - 1];
+    const value = bits >= top ? -bits : bits + top;
+    // Arithmetic on doubles gives a double, and one id or tick like that would slow all that touches it.
+    return width < 31 ? value | 0 : value;
   }
 
   /** Only the zeros that fill the last byte may be left. */
@@ -151,14 +235,18 @@ export class BitReader {
     if (remaining >= 8 || (remaining > 0 && this.read(remaining) !== 0)) malformed("it goes on past its end");
   }
 
+  moveTo(position: number): void {
+    if ((this.at = position) > this.end) malformed("it is cut short");
+  }
+
   private skip(count: number): void {
-    if ((this.at += count) > this.end) malformed("it is cut short");
+    this.moveTo(this.at + count);
   }
 
   private longGolomb(zeros: number, order: number): number {
-    this.skip(zeros < 0 ? 32 : zeros + 1);
+    this.skip(Math.min(32, zeros + 1));
     const width = zeros + order;
-    if (zeros < 0 || width > 32) malformed("a number is too long");
-    return (this.read(width) >>> 0) + 2 ** width - 2 ** order;
+    if (zeros > 31 || width > 32) malformed("a number is too long");
+    return (this.read(width) >>> 0) + POWERS[width] - POWERS[order];
   }
 }

@@ -114,7 +114,7 @@ export class PendingCalls {
     for (const [call, { entity }] of this.pending) if (applies(entity)) this.fail(call, code, reason);
   }
 
-  private succeed(call: number, messages: ProcedureMessages | undefined, value: unknown): void {
+  succeed(call: number, messages: ProcedureMessages | undefined, value: unknown): void {
     if (this.pending.get(call)?.messages === messages) this.take(call)?.resolve(value);
     else this.fail(call, "failed", "the reply was of another type");
   }

@@ -1,4 +1,4 @@
-import { align, NEW_ELEMENT } from "../schema/align.js";
+import { align, NEW_ELEMENT, soleEdit } from "../schema/align.js";
 import { type Cell, type Cells, type Column, NO_CELLS, sameCell, sameCells } from "../schema/cells.js";
 import { type BitReader, type BitWriter, malformed } from "./bits.js";
 import { readText, writeText } from "./text-codec.js";
@@ -41,14 +41,14 @@ export function readCells(reader: BitReader, columns: readonly Column[], count: 
 /** Writes a cell for a reader that holds `previous`. */
 export function writeChange(writer: BitWriter, column: Column, previous: Cell, next: Cell): void {
   const { bits, order } = column;
-  if (typeof next === "number") writeDifference(writer, difference(previous as number, next, bits), bits, order);
+  if (typeof next === "number") writeDifference(writer, difference(next - (previous as number), bits), bits, order);
   else if (typeof next === "string") writeText(writer, next);
   else writeListChange(writer, column, previous as Cells, next);
 }
 
 export function readChange(reader: BitReader, column: Column, previous: Cell): Cell {
   if (typeof previous === "number") {
-    return applyDifference(previous, readDifference(reader, column.bits, column.order), column);
+    return applyDifference(previous, readDifference(reader, column.bits, column.order), column.bits, column.max);
   }
   return typeof previous === "object" && reader.flag() ? readEdits(reader, column, previous) : readCell(reader, column);
 }
@@ -58,6 +58,12 @@ function writeListChange(writer: BitWriter, column: Column, previous: Cells, nex
   const start = writer.length;
   const { element } = column;
   writer.flag(true);
+  const edited = soleEdit(column, previous, next);
+  if (edited !== NEW_ELEMENT) {
+    beginEdit(writer, edited, 0, 1);
+    writePatch(writer, element, previous, edited, next, edited);
+    return void writer.flag(false);
+  }
   const hasOnlyWords = element.every(({ kind }) => kind === "word");
   const elementBits = element.reduce((sum, { bits }) => sum + bits, 0);
   const wholeBits = hasOnlyWords ? (next.length / element.length) * elementBits + 8 : Infinity;
@@ -100,16 +106,27 @@ function writeEdits(writer: BitWriter, column: Column, previous: Cells, next: Ce
       kept++;
     } else {
       kept = beginEdit(writer, kept, 0, 1);
-      for (let i = 0; i < stride; i++) {
-        const before = previous[source * stride + i];
-        const after = next[index * stride + i];
-        if (writer.flag(!sameCell(before, after))) writeChange(writer, element[i], before, after);
-      }
+      writePatch(writer, element, previous, source, next, index);
     }
     cursor = source + 1;
     index++;
   }
   writer.flag(false);
+}
+
+function writePatch(
+  writer: BitWriter,
+  element: readonly Column[],
+  previous: Cells,
+  source: number,
+  next: Cells,
+  index: number,
+): void {
+  for (let i = 0; i < element.length; i++) {
+    const before = previous[source * element.length + i];
+    const after = next[index * element.length + i];
+    if (writer.flag(!sameCell(before, after))) writeChange(writer, element[i], before, after);
+  }
 }
 
 function beginEdit(writer: BitWriter, kept: number, code: number, codeBits: number): 0 {
@@ -122,12 +139,15 @@ function beginEdit(writer: BitWriter, kept: number, code: number, codeBits: numb
 function readEdits(reader: BitReader, column: Column, previous: Cells): Cells {
   const { element, max } = column;
   const stride = element.length;
-  const next: Cell[] = [];
+  // It starts as a copy, so that what keeps its place need not be moved.
+  const next = previous.slice();
+  let length = 0;
   // No element may be used twice, or a few bytes could double a list again and again.
   let used: Uint8Array | undefined;
   let furthest = 0;
   const skipped: number[] = [];
   let at = 0;
+  let isInPlace = true;
   for (let isLast = false; !isLast;) {
     isLast = !reader.flag();
     const kept = isLast ? previous.length : at + reader.golomb(KEEP_ORDER) * stride;
@@ -136,21 +156,26 @@ function readEdits(reader: BitReader, column: Column, previous: Cells): Cells {
     if (end > previous.length) malformed("a list edit is out of range");
     if (used) markUsed(used, at, end);
     else furthest = end;
-    while (at < kept) next.push(previous[at++]);
+    if (isInPlace) length = at = kept;
+    while (at < kept) next[length++] = previous[at++];
     if (isPatch) {
-      for (const inner of element)
-        next.push(reader.flag() ? readChange(reader, inner, previous[at++]) : previous[at++]);
+      for (let i = 0; i < stride; i++, at++)
+        next[length++] = reader.flag() ? readChange(reader, element[i], previous[at]) : previous[at];
     } else if (!isLast && reader.flag()) {
       const target = at + reader.integer() * stride;
       if (target < 0 || target > previous.length) malformed("a list edit is out of range");
       if (target < at) used ??= usedUpTo(previous.length, furthest, skipped);
       else skipped.push(at, target);
       at = target;
+      isInPlace = false;
     } else if (!isLast) {
-      readCells(reader, element, reader.golomb(0) + 1, next);
+      next.length = length;
+      length = readCells(reader, element, reader.golomb(0) + 1, next).length;
+      isInPlace = false;
     }
   }
-  return next.length <= max * stride ? next : malformed("a list's length is out of range");
+  if (next.length > length) next.length = length;
+  return length <= max * stride ? next : malformed("a list's length is out of range");
 }
 
 function usedUpTo(length: number, furthest: number, skipped: readonly number[]): Uint8Array {

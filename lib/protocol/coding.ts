@@ -5,23 +5,33 @@ import { type BitReader, type BitWriter, malformed } from "./bits.js";
 import { difference, differenceBits } from "./word-codec.js";
 
 /**
- * How a block's records are coded: (column, order) for each word that changes in most of them.
- * Such a word is in every record, and needs no index. The columns ascend.
+ * How a block's records are coded. It lists the words that change in most of them: such a word has
+ * a field of fixed width in every record, and needs no index. Each entry packs a column, its bits
+ * and that width. The columns ascend.
  */
 export type Coding = readonly number[];
 
 export const PLAIN_CODING: Coding = [];
 
-const ORDER_BITS = 6;
-const SAMPLES = 64;
+export const COLUMN_SHIFT = 12;
+export const BITS_SHIFT = 6;
+export const CODED_MASK = 63;
+
+const pack = (column: number, bits: number, width: number): number =>
+  (column << COLUMN_SHIFT) | (bits << BITS_SHIFT) | width;
+
+const WIDTH_BITS = 5;
+const SAMPLES = 256;
 /** What naming a column costs a record, roughly. */
-const INDEX_BITS = 3;
+const INDEX_BITS = 4;
 
 export function writeCoding(writer: BitWriter, { first }: Section, coding: Coding): void {
-  writer.golomb(coding.length / 2, 0);
-  for (let i = 0, next = first; i < coding.length; next = coding[i] + 1, i += 2) {
-    writer.golomb(coding[i] - next, 0);
-    writer.write(coding[i + 1], ORDER_BITS);
+  writer.golomb(coding.length, 0);
+  let next = first;
+  for (const coded of coding) {
+    writer.golomb((coded >> COLUMN_SHIFT) - next, 0);
+    writer.write((coded & CODED_MASK) - 1, WIDTH_BITS);
+    next = (coded >> COLUMN_SHIFT) + 1;
   }
 }
 
@@ -30,7 +40,7 @@ export function readCoding(reader: BitReader, table: Table, { first, end }: Sect
   for (let count = reader.golomb(0), next = first; count > 0; count--) {
     const column = next + reader.bounded(0, end - next - 1, "a column");
     if (table.handleAt[column] !== IS_WORD) malformed("a string or list is coded as a word");
-    coding.push(column, reader.read(ORDER_BITS));
+    coding.push(pack(column, table.blueprint.columns[column].bits, reader.read(WIDTH_BITS) + 1));
     next = column + 1;
   }
   return coding;
@@ -49,24 +59,24 @@ export function tuneCoding(table: Table, { first, end }: Section, groupCount: nu
     for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {
       const column = entries[at];
       if (column < first || column >= end || table.handleAt[column] !== IS_WORD) continue;
-      const step = difference(entries[at + 1], table.get(entries[group], column) as number, columns[column].bits);
+      const step = difference(entries[at + 1], columns[column].bits);
       if (step !== 0 && !steps.get(column)?.push(step)) steps.set(column, [step]);
     }
   }
   const coding: number[] = [];
   for (const [column, changes] of [...steps].sort(([a], [b]) => a - b)) {
-    const { bits, order: usual } = columns[column];
-    const cost = (order: number) => changes.reduce((sum, step) => sum + differenceBits(step, bits, order), 0);
-    const typical = Math.round(changes.reduce((sum, step) => sum + 32 - Math.clz32(step), 0) / changes.length);
-    let best = cost(usual) + changes.length * INDEX_BITS;
-    let bestOrder = -1;
-    for (const order of [typical - 1, typical, typical + 1, bits]) {
-      // Order 0 cannot code the largest step of a 32-bit word.
-      const usable = Math.min(bits, Math.max(order, bits >> 5));
-      const total = cost(usable) + (sampled - changes.length) * differenceBits(0, bits, usable);
-      if (total < best) [best, bestOrder] = [total, usable];
+    const { bits, order } = columns[column];
+    const counts = Array<number>(bits + 1).fill(0);
+    for (const step of changes) counts[32 - Math.clz32(step)]++;
+    let best = { width: 0, total: Infinity };
+    for (let width = 0; width <= bits; width++) {
+      let total = width * sampled;
+      for (let size = width + 1; size <= bits; size++) {
+        total += counts[size] * (INDEX_BITS + differenceBits(1 << (size - 1), bits, width || order));
+      }
+      if (total < best.total) best = { width, total };
     }
-    if (bestOrder >= 0) coding.push(column, bestOrder);
+    if (best.width > 0) coding.push(pack(column, bits, best.width));
   }
   return coding;
 }

@@ -21,7 +21,6 @@ export const Block = {
 } as const;
 
 export const BLOCK_BITS = 3;
-export const GAP_ORDER_BITS = 5;
 export const MESSAGE_ORDER = 2;
 
 export const REASONS = ["despawned", "hidden", "scene"] as const satisfies DespawnReason[];

@@ -1,8 +1,9 @@
 import type { RowList } from "../state/rows.js";
-import { BitWriter } from "./bits.js";
+import { BitWriter, type Slab } from "./bits.js";
 import { writeCells } from "./cell-codec.js";
-import { Block, BLOCK_BITS, GAP_ORDER_BITS, MESSAGE_ORDER, Packet, REASONS, type WireReason } from "./frame-format.js";
+import { Block, BLOCK_BITS, MESSAGE_ORDER, Packet, REASONS, type WireReason } from "./frame-format.js";
 import type { Message } from "./message.js";
+import { writeRows } from "./row-codec.js";
 import type { SectionEncoder } from "./section-encoder.js";
 
 /** Puts a frame together from encoded records. Call it in the order that `Block` gives. */
@@ -13,7 +14,7 @@ export class FrameWriter {
 
   /** `ticks` have passed since the last frame on this channel. */
   begin(ticks: number): void {
-    this.out.truncate(0);
+    this.out.clear();
     this.out.write(Packet.Frame, 8);
     this.out.integer(ticks - 1);
     this.tableIndex = 0;
@@ -51,7 +52,7 @@ export class FrameWriter {
     this.block(tableIndex, Block.Despawn, REASONS.indexOf(reason), rows);
   }
 
-  finish(messages: readonly Message[]): Uint8Array {
+  finish(messages: readonly Message[], slab?: Slab): Uint8Array {
     const { out } = this;
     out.flag(false);
     for (const { type, cells } of messages) {
@@ -60,22 +61,18 @@ export class FrameWriter {
       writeCells(out, type.columns, cells, 0, cells.length);
     }
     out.flag(false);
-    return out.toBytes();
+    return out.toBytes(slab);
   }
 
-  /** A block's header and its rows, which ascend, as gaps. False if it has none. */
-  private block(tableIndex: number, kind: number, variant: number, { rows, length }: RowList): boolean {
-    if (length === 0) return false;
+  /** A block's header and its rows. False if it has none. */
+  private block(tableIndex: number, kind: number, variant: number, rows: RowList): boolean {
+    if (rows.length === 0) return false;
     const { out } = this;
     out.flag(true);
     out.golomb(tableIndex - this.tableIndex, 0);
     out.write(kind, BLOCK_BITS);
     out.golomb(variant, 0);
-    out.golomb(length - 1, 0);
-    const meanGap = ((rows[length - 1] + 1) / length - 1) | 0;
-    const order = Math.max(0, 31 - Math.clz32(meanGap));
-    out.write(order, GAP_ORDER_BITS);
-    for (let i = 0, next = 0; i < length; next = rows[i++] + 1) out.golomb(rows[i] - next, order);
+    writeRows(out, rows);
     this.tableIndex = tableIndex;
     return (this.hasBlocks = true);
   }

@@ -3,10 +3,12 @@ import { MAX_ROWS, type Table } from "../state/table.js";
 import { BitReader, malformed } from "./bits.js";
 import { readCells } from "./cell-codec.js";
 import { readCoding } from "./coding.js";
-import { Block, BLOCK_BITS, GAP_ORDER_BITS, MESSAGE_ORDER, REASONS } from "./frame-format.js";
+import { readDeltas } from "./delta-reader.js";
+import { Block, BLOCK_BITS, MESSAGE_ORDER, REASONS } from "./frame-format.js";
 import type { Message, MessageType } from "./message.js";
 import { MirrorTable } from "./mirror-table.js";
-import { readDelta, readWhole } from "./records.js";
+import { readRows } from "./row-codec.js";
+import { readWhole } from "./whole-records.js";
 
 // Reading runs no code of the game's, so one reader and one list serve every mirror.
 const reader = new BitReader();
@@ -56,7 +58,7 @@ export class Mirror {
       const variant = reader.bounded(0, VARIANTS - 1, "a block");
       if (gap === 0 && kind * VARIANTS + variant <= last) malformed("its blocks are out of order");
       last = kind * VARIANTS + variant;
-      this.readRows();
+      readRows(reader, this.options.maxEntities ?? MAX_ROWS, rows);
       this.readBlock(mirror, kind, variant);
     }
     const messages: Message[] = [];
@@ -81,19 +83,6 @@ export class Mirror {
     for (const mirror of this.tables) mirror?.clear();
   }
 
-  private readRows(): void {
-    const { maxEntities = MAX_ROWS } = this.options;
-    const count = reader.bounded(0, Math.min(maxEntities, reader.remaining), "a block's length") + 1;
-    const order = reader.read(GAP_ORDER_BITS);
-    const list = rows.reserve(count);
-    for (let i = 0, next = 0; i < count; i++) {
-      next += reader.golomb(order);
-      if (next >= maxEntities) malformed("a row is out of range");
-      list[i] = next++;
-    }
-    rows.length = count;
-  }
-
   private readBlock(mirror: MirrorTable, kind: number, variant: number): void {
     const { table } = mirror;
     const { journal, blueprint } = table;
@@ -102,14 +91,8 @@ export class Mirror {
     if (kind === Block.Spawn && variant === 0) return this.readSpawns(mirror);
     const section = blueprint.sections[variant] ?? malformed("a section is out of range");
     if (kind === Block.Delta) {
-      const coding = readCoding(reader, table, section);
-      for (let i = 0; i < length; i++) {
-        const row = mirror.rowOf(wireRows[i]);
-        journal.open(row);
-        readDelta(reader, table, section, coding, row);
-        journal.close();
-      }
-      return;
+      for (let i = 0; i < length; i++) wireRows[i] = mirror.rowOf(wireRows[i]);
+      return readDeltas(reader, table, section, readCoding(reader, table, section), rows);
     }
     if (kind !== Block.State && (kind !== Block.Revoke || variant === 0)) malformed("a block is of no known kind");
     for (let i = 0; i < length; i++) {
@@ -125,6 +108,7 @@ export class Mirror {
     const { table } = mirror;
     const { rows: list, length } = rows;
     if (this.ids.size + length > (this.options.maxEntities ?? Infinity)) malformed("it has too many entities");
+    table.reserve(table.aliveCount + length);
     for (let i = 0, id = 0; i < length; i++) {
       id += reader.integer() + 1;
       const count = this.ids.size;

@@ -1,22 +1,14 @@
 import type { Column } from "../schema/cells.js";
-import { type BitReader, type BitWriter, malformed } from "./bits.js";
+import { type BitReader, type BitWriter, CODE_WORDS, golombSize, malformed, put, putGolomb } from "./bits.js";
 
 /** A word wider than this often holds far less, so it says which of these widths it needs. */
 const NARROW_BITS = 18;
 const SHORT_WIDTHS = [0, 8, NARROW_BITS];
 const FULL_WIDTH = SHORT_WIDTHS.length;
 
-function zigzag(value: number): number {
-  return (value << 1) ^ (value >> 31);
-}
-
-function unzigzag(value: number): number {
-  return (value >>> 1) ^ -(value & 1);
-}
-
 export function writeWord(writer: BitWriter, { bits }: Column, word: number): void {
   if (bits <= NARROW_BITS) return writer.write(word, bits);
-  const small = zigzag(word);
+  const small = difference(word, 32);
   const size = small === 0 ? 0 : small >>> 8 === 0 ? 1 : small >>> NARROW_BITS === 0 ? 2 : FULL_WIDTH;
   writer.write(size, 2);
   if (size === FULL_WIDTH) writer.write(word, bits);
@@ -25,18 +17,25 @@ export function writeWord(writer: BitWriter, { bits }: Column, word: number): vo
 
 export function readWord(reader: BitReader, { bits, max }: Column): number {
   const size = bits <= NARROW_BITS ? FULL_WIDTH : reader.read(2);
-  if (size === 0) return 0;
-  return inRange(size === FULL_WIDTH ? reader.read(bits) : unzigzag(reader.read(SHORT_WIDTHS[size])), max);
+  if (size === FULL_WIDTH) return applyDifference(reader.read(bits), 0, 32, max);
+  return size === 0 ? 0 : applyDifference(0, reader.read(SHORT_WIDTHS[size]), 32, max);
 }
 
-/** The shorter way round from one word to another, with small steps either way as small numbers. */
-export function difference(previous: number, next: number, bits: number): number {
-  return zigzag(((next - previous) << -bits) >> -bits);
+/** A word's change, taken the shorter way round, with small steps either way as small numbers. */
+export function difference(change: number, bits: number): number {
+  const shortest = (change << (32 - bits)) >> (32 - bits);
+  return (shortest << 1) ^ (shortest >> 31);
+}
+
+/** Returns the next position. */
+export function putDifference(words: Int32Array, position: number, step: number, bits: number, order: number): number {
+  if (order < bits) return putGolomb(words, position, step, order);
+  put(words, position, step);
+  return position + bits;
 }
 
 export function writeDifference(writer: BitWriter, step: number, bits: number, order: number): void {
-  if (order < bits) writer.golomb(step, order);
-  else writer.write(step, bits);
+  writer.length = putDifference(writer.reserve(CODE_WORDS), writer.length, step, bits, order);
 }
 
 export function readDifference(reader: BitReader, bits: number, order: number): number {
@@ -44,13 +43,10 @@ export function readDifference(reader: BitReader, bits: number, order: number): 
 }
 
 export function differenceBits(step: number, bits: number, order: number): number {
-  return order < bits ? 2 * (31 - Math.clz32((step >>> order) + 1)) + 1 + order : bits;
+  return order < bits ? golombSize(step, order) : bits;
 }
 
-export function applyDifference(previous: number, step: number, { bits, max }: Column): number {
-  return inRange((previous + unzigzag(step)) & (-1 >>> -bits), max);
-}
-
-function inRange(word: number, max: number): number {
-  return word >>> 0 <= max ? word : malformed("a value is outside its type's range");
+export function applyDifference(previous: number, step: number, bits: number, max: number): number {
+  const word = (previous + ((step >>> 1) ^ ((step << 31) >> 31))) & (-1 >>> (32 - bits));
+  return word >>> 0 <= max >>> 0 ? word : malformed("a value is outside its type's range");
 }

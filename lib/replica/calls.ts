@@ -107,7 +107,9 @@ export class Calls {
       catalog,
       report: store.report,
       find: (id) => store.find(id),
-      reply: (message) => void (connection.channel === channel && uplink.send(message)),
+      reply: (message) => {
+        if (connection.channel === channel) uplink.send(message);
+      },
     };
   }
 

@@ -8,12 +8,6 @@ import { type EntityType, Table } from "../state/table.js";
 
 const list = new RowList();
 
-function listOf(rows: RowSet): RowList {
-  list.length = 0;
-  rows.forEach((row) => list.push(row));
-  return list;
-}
-
 /** The entities of one class that this client writes, captured and encoded as the world's are. */
 export class OutgoingTable {
   readonly table: Table;
@@ -73,17 +67,17 @@ export class OutgoingTable {
     const { encoders, unsent, ending } = this;
     const { index } = this.table.type;
     for (const encoder of encoders) encoder.encode(true);
-    writer.drop(index, "hidden", listOf(this.dropped));
-    const fresh = listOf(unsent);
+    writer.drop(index, "hidden", list.fill(this.dropped));
+    const fresh = list.fill(unsent);
     writer.spawn(encoders[0], fresh, (row) => this.ids[row]);
     for (const encoder of encoders.slice(1)) writer.state(encoder, fresh);
     for (const encoder of encoders) {
-      const changed = listOf(encoder.changed);
+      const changed = list.fill(encoder.changed);
       changed.retain((row) => !unsent.has(row));
       writer.delta(encoder, changed);
     }
-    writer.despawn(index, "despawned", listOf(ending.despawned));
-    writer.despawn(index, "hidden", listOf(ending.hidden));
+    writer.despawn(index, "despawned", list.fill(ending.despawned));
+    writer.despawn(index, "hidden", list.fill(ending.hidden));
   }
 
   /** Forgets the frame, once it is sent and reported. */

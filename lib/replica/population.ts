@@ -17,7 +17,9 @@ export class Population {
 
   constructor(private readonly core: ReplicaCore) {
     const { store, mirror } = core;
-    this.tables = store.tables.map((_, index) => new ReplicaTable(mirror.tableAt(index), store, this.references));
+    this.tables = store.tables.map(
+      (_, index) => new ReplicaTable(mirror.tableAt(index), store, this.references, this.onMeta),
+    );
   }
 
   tableOf({ net }: Entity): ReplicaTable {
@@ -39,10 +41,10 @@ export class Population {
     }
     this.admit(arrived, () => touched.forEach((source) => this.removeDeparted(source)));
     for (const entity of confirmed) {
-      this.tableOf(entity).assignRow(entity, entity.net.row);
+      this.tableOf(entity).assignRow(entity.net.row);
       this.onMeta(entity);
     }
-    for (const source of touched) source.assignChanges(this.onMeta);
+    for (const source of touched) source.assignChanges();
   }
 
   /** Gives a row that has no entity a new one. */
@@ -55,7 +57,7 @@ export class Population {
   takeBack(entity: Entity): void {
     const source = this.tableOf(entity);
     const { row } = entity.net;
-    source.assignRow(entity, row);
+    source.assignRow(row);
     source.assignMeta(entity, row);
     this.returned.push(entity);
   }
@@ -131,7 +133,7 @@ export class Population {
     for (const entity of entities.sort(byId)) this.core.store.admit(entity);
     beforeFields?.();
     for (const entity of entities) {
-      this.tableOf(entity).assignRow(entity, entity.net.row);
+      this.tableOf(entity).assignRow(entity.net.row);
       if (entity.net.meta.ownerId !== 0 && entity.net.isSpawned) this.core.onOwnerKnown(entity);
       this.born.push(entity);
     }

@@ -3,9 +3,10 @@ import type { Field } from "../schema/blueprint.js";
 import { type Cell, sameCell } from "../schema/cells.js";
 import type { Scope } from "../schema/field-type.js";
 import { META_TYPE } from "../schema/meta.js";
-import { assign, type Move, moveOf, valueOf } from "../state/assign.js";
+import { assign, valueOf } from "../state/assign.js";
 import type { Entity } from "../state/entity.js";
-import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
+import { GROUP_HEADER } from "../state/journal.js";
+import { type Move, moveOf, type OtherField } from "../state/move.js";
 import { RowSet } from "../state/rows.js";
 import type { Store } from "../state/store.js";
 import type { Table } from "../state/table.js";
@@ -20,44 +21,33 @@ export class ReplicaTable {
   readonly authored = new RowSet();
   readonly simulated = new RowSet();
   private readonly move: Move;
+  /** A journal's group that names every state field. */
+  private readonly wholeRow: Int32Array;
 
   constructor(
     readonly mirror: MirrorTable,
     private readonly store: Store,
     private readonly references: References,
+    private readonly onMeta: (entity: Entity) => void,
   ) {
     this.table = mirror.table;
     this.move = moveOf(this.table.blueprint);
+    const entries = this.table.blueprint.stateFields.flatMap(({ firstColumn }) => [firstColumn, 0]);
+    this.wholeRow = Int32Array.of(0, GROUP_HEADER + entries.length, ...entries);
   }
 
   /** What this client wrote itself was reported when it did. */
   readonly isEcho = (row: number, field: Field): boolean => field.reachesOwner && this.authored.has(row);
 
   /** Gives an entity what its row holds. Where this client simulates it, its own fields are left. */
-  assignRow(entity: Entity, row: number): void {
-    const isSimulated = this.simulated.has(row);
-    for (const field of this.table.blueprint.stateFields) this.take(entity, row, field, isSimulated);
+  assignRow(row: number): void {
+    this.wholeRow[0] = row;
+    this.assignGroups(this.wholeRow, this.wholeRow.length);
   }
 
-  /** Gives the entities the fields in the journal, and tells of those whose own record changed. */
-  assignChanges(onMeta: (entity: Entity) => void): void {
-    const { entities, journal, blueprint } = this.table;
-    const { entries, length } = journal;
-    const { fieldAt } = blueprint;
-    for (let group = 0; group < length; group = entries[group + 1]) {
-      const row = entries[group];
-      const entity = entities[row];
-      if (entity === undefined) continue;
-      const isSimulated = this.simulated.has(row);
-      let last: Field | undefined;
-      for (let at = group + GROUP_HEADER, end = entries[group + 1]; at < end; at += ENTRY_SIZE) {
-        const field = fieldAt[entries[at]];
-        if (field === last) continue;
-        last = field;
-        if (field.role === "state") this.take(entity, row, field, isSimulated);
-        else if (field.role === "meta") onMeta(entity);
-      }
-    }
+  /** Gives the entities the fields in the journal. */
+  assignChanges(): void {
+    this.assignGroups(this.table.journal.entries, this.table.journal.length);
   }
 
   /** The rate and teleports of an entity that this client writes are its own to say. */
@@ -69,7 +59,6 @@ export class ReplicaTable {
   assignField(entity: Entity, row: number, field: Field): void {
     const { table } = this;
     try {
-      if (this.move(entity, field.position, table.words, row * table.stride)) return;
       assign(entity, field, table.load(row, field, cells), this.store);
     } catch (error) {
       this.store.report(error);
@@ -83,8 +72,14 @@ export class ReplicaTable {
     return theirs !== undefined && ours !== undefined && sameCell(theirs, ours);
   }
 
-  private take(entity: Entity, row: number, field: Field, isSimulated: boolean): void {
-    if (!(isSimulated && field.reachesOwner)) this.assignField(entity, row, field);
-    if (field.type.refs.length > 0) this.references.note(entity, field, this.table.load(row, field, cells));
+  private assignGroups(entries: Int32Array, length: number): void {
+    this.move(this.table, entries, length, this.simulated.reserve(this.table.rowWords), this.take);
   }
+
+  private readonly take: OtherField = (entity, row, field) => {
+    if (field.role === "meta") return this.onMeta(entity);
+    if (field.role !== "state") return;
+    if (!(field.reachesOwner && this.simulated.has(row))) this.assignField(entity, row, field);
+    if (field.type.refs.length > 0) this.references.note(entity, field, this.table.load(row, field, cells));
+  };
 }

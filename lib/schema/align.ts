@@ -43,6 +43,17 @@ export function align(column: Column, before: Cells, after: Cells): number[] {
   return sources;
 }
 
+/** The index of the one element that differs, if that is all that happened. Otherwise NEW_ELEMENT. */
+export function soleEdit({ element, keyCells }: Column, before: Cells, after: Cells): number {
+  if (before.length !== after.length) return NEW_ELEMENT;
+  const stride = element.length;
+  let first = 0;
+  while (first < before.length && before[first] === after[first]) first++;
+  const start = first - (first % stride);
+  for (let at = start + stride; at < before.length; at++) if (before[at] !== after[at]) return NEW_ELEMENT;
+  return first < before.length && first - start >= keyCells ? start / stride : NEW_ELEMENT;
+}
+
 /** The part of two lists that lies between their common start and their common end. */
 class Middle {
   private readonly stride: number;

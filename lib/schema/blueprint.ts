@@ -67,6 +67,8 @@ export class Blueprint {
   readonly sections: Section[] = [];
   /** The field that each column belongs to. */
   readonly fieldAt: Field[] = [];
+  /** Words in a row. Strings and lists are kept elsewhere, so those at its end take none. */
+  readonly stride: number;
   /** A row of initial values. */
   readonly defaults: Cell[] = [];
   readonly stateFields: readonly Field[];
@@ -90,6 +92,7 @@ export class Blueprint {
       .map(([name, options]) => ({ ...options, name }))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     this.layOutSections();
+    this.stride = this.columns.findLastIndex(({ kind }) => kind === "word") + 1;
     this.stateFields = this.fields.filter(({ role }) => role === "state");
     this.predictedFields = this.fields.filter(({ role }) => role === "predicted");
     this.fieldsByName = new Map(this.stateFields.map((field) => [field.name, field]));

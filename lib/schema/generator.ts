@@ -79,14 +79,14 @@ export class Generator {
   /** Undefined where the runtime forbids generated code. */
   compile(parameters: string, body: string): unknown {
     if (isForbidden) return undefined;
-    const constants = this.constants.map((_, index) => `const k${index} = k[${index}];`).join(" ");
+    const constants = this.constants.map((_, index) => `k${index}`);
     const variables = this.variables.map((name) => `let ${name};`).join(" ");
     // The engine shares type feedback among equal sources, so each gets a name of its own.
-    const source = `"use strict"; ${constants}
+    const source = `"use strict";
       return function generated${compiledCount++}(${parameters}) { ${variables} ${body} }`;
     try {
       // oxlint-disable-next-line typescript/no-implied-eval
-      return new Function("k", source)(this.constants);
+      return new Function(...constants, source)(...this.constants);
     } catch (error) {
       if (!(error instanceof EvalError)) throw error;
       isForbidden = true;

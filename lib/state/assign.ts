@@ -1,14 +1,10 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
 import type { Cell } from "../schema/cells.js";
 import type { Scope } from "../schema/field-type.js";
-import { Generator } from "../schema/generator.js";
 import { unshare } from "../schema/rewrite.js";
 import type { Entity } from "./entity.js";
 
 type Fields = Record<string, unknown>;
-
-/** Moves one field from words to an entity. False if the field needs `assign`. */
-export type Move = (entity: Entity, position: number, words: Int32Array, at: number) => boolean;
 
 export function valueOf(entity: Entity, { name }: Pick<Field, "name">): unknown {
   return (entity as unknown as Fields)[name];
@@ -61,23 +57,4 @@ export function unshareFields(entity: Entity, blueprint: Blueprint, isNew: boole
     if (!field.type.isMutable || field.form !== "field") continue;
     rewriteFields(entity, [field], (type, value) => unshare(type, value, (seen ??= new WeakSet())));
   }
-}
-
-const moves = new WeakMap<Blueprint, Move>();
-
-export function moveOf(blueprint: Blueprint): Move {
-  if (!moves.has(blueprint)) moves.set(blueprint, generate(blueprint) ?? (() => false));
-  return moves.get(blueprint)!;
-}
-
-function generate({ stateFields }: Blueprint): Move | undefined {
-  const code = new Generator();
-  const cases = stateFields
-    .filter(({ form }) => form === "field")
-    .map(({ name, type, position, firstColumn }) => {
-      const patch = code.patch(type, code.property("entity", name), (i) => `words[at + ${firstColumn + i}]`);
-      return patch ? `case ${position}: if (!(${patch.test})) return false; ${patch.body} return true;` : "";
-    });
-  const body = `switch (position) { ${cases.join("\n")} } return false;`;
-  return code.compile("entity, position, words, at", body) as Move | undefined;
 }

@@ -8,7 +8,7 @@ export const ENTRY_SIZE = 2;
  * The cells of a table that were reported since it was last cleared, with their previous values.
  *
  *   group: row, index of the next group, entry...
- *   entry: column, previous word (for a string or list: its index in `previousHandles`)
+ *   entry: column, new word less previous word (for a string or list: an index into `previousHandles`)
  *
  * An entry whose value did not change reports its field all the same.
  */
@@ -16,7 +16,8 @@ export class Journal {
   entries = new Int32Array(0);
   length = 0;
   readonly previousHandles: Cell[] = [];
-  private start = 0;
+  /** Where the open group is. */
+  start = 0;
 
   /** `groupSize` is the most that one group takes. */
   constructor(readonly groupSize: number) {}
@@ -34,9 +35,9 @@ export class Journal {
     this.length += GROUP_HEADER;
   }
 
-  noteWord(column: number, previous: number): void {
+  noteWord(column: number, change: number): void {
     this.entries[this.length] = column;
-    this.entries[this.length + 1] = previous;
+    this.entries[this.length + 1] = change;
     this.length += ENTRY_SIZE;
   }
 

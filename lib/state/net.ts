@@ -78,7 +78,7 @@ export class Net {
   /** Has a `manual` field, or all of them, compared at the entity's next sync. */
   markDirty(field?: string): void {
     const marked = field === undefined ? undefined : this.#table?.blueprint.field(field);
-    const place = this.#capture;
+    const place = captureOf(this, this.#entity);
     place?.capture.markDirty(place.row, marked);
   }
 
@@ -90,25 +90,25 @@ export class Net {
   setRate(frequency?: number, unit?: SyncUnit): void {
     const problem = rateProblem({ frequency, unit });
     if (problem) throw new TypeError(`The rate of ${this.type} ${problem}`);
-    if (!this.#capture) return;
+    if (!captureOf(this, this.#entity)) return;
     this.updateMeta({ period: frequency ? periodOf({ frequency, unit }, this.world!.tickRate) : 0 });
   }
 
   /** Holds back this entity's updates until `resume`. */
   pause(): void {
-    const place = this.#capture;
+    const place = captureOf(this, this.#entity);
     place?.capture.paused.add(place.row);
   }
 
   resume(): void {
-    const place = this.#capture;
+    const place = captureOf(this, this.#entity);
     place?.capture.paused.delete(place.row);
   }
 
   /** Marks this tick's movement as a jump, which rendering never smooths. */
   teleport(): void {
     this.updateMeta({ teleports: (this.#meta.teleports + 1) & 0xff });
-    const place = this.#capture;
+    const place = captureOf(this, this.#entity);
     place?.capture.flush(place.row);
   }
 
@@ -165,7 +165,7 @@ export class Net {
   /** @internal */
   updateMeta(changes: Partial<Meta>): void {
     this.#meta = { ...this.#meta, ...changes };
-    const place = this.#capture;
+    const place = captureOf(this, this.#entity);
     place?.capture.markMeta(place.row);
   }
 
@@ -181,8 +181,9 @@ export class Net {
   detach(): void {
     this.#row = NO_ROW;
   }
+}
 
-  get #capture(): CaptureRow | undefined {
-    return this.#row === NO_ROW ? undefined : this.home?.captureOf(this.#entity);
-  }
+// Not a private method, which would cost every instance a slot.
+function captureOf({ row, home }: Net, entity: Entity): CaptureRow | undefined {
+  return row === NO_ROW ? undefined : home?.captureOf(entity);
 }

@@ -5,8 +5,9 @@ export function grown(words: Int32Array, length: number): Int32Array<ArrayBuffer
   return larger;
 }
 
+/** 32 if no bit is set. */
 export function lowestBit(bits: number): number {
-  return 31 - Math.clz32(bits & -bits);
+  return 32 - Math.clz32(~bits & (bits - 1));
 }
 
 const NO_WORDS = new Int32Array(0);
@@ -17,6 +18,10 @@ export class RowSet {
 
   has(row: number): boolean {
     return row >> 5 < this.words.length && (this.words[row >> 5] & (1 << row)) !== 0;
+  }
+
+  wordAt(index: number): number {
+    return index < this.words.length ? this.words[index] : 0;
   }
 
   isEmpty(): boolean {
@@ -50,8 +55,13 @@ export class RowSet {
   }
 
   copy(other: RowSet): void {
-    this.clear();
-    this.addAll(other);
+    const { length } = other.words;
+    if (length <= 32) {
+      this.clear();
+      return this.addAll(other);
+    }
+    this.reserve(length).set(other.words);
+    this.words.fill(0, length);
   }
 
   addAll({ words: other }: RowSet): void {
@@ -87,12 +97,34 @@ export class RowList {
     this.reserve(this.length + 1)[this.length++] = row;
   }
 
-  /** Appends the rows that one word of a RowSet holds. */
-  pushBits(wordIndex: number, bits: number): void {
-    const rows = this.reserve(this.length + 32);
-    let { length } = this;
-    for (; bits !== 0; bits &= bits - 1) rows[length++] = (wordIndex << 5) + lowestBit(bits);
+  /** Becomes the rows in these words of a set. */
+  fillFrom({ words }: RowSet, indices: RowList): this {
+    this.length = 0;
+    for (let at = 0; at < indices.length; at++) {
+      const i = indices.rows[at];
+      for (let bits = words[i]; bits !== 0; bits &= bits - 1) this.push((i << 5) | lowestBit(bits));
+    }
+    return this;
+  }
+
+  /** Becomes the rows in the first words of a set. */
+  fill({ words }: RowSet, wordCount = words.length): this {
+    let rows = this.reserve(32);
+    let length = 0;
+    for (let i = 0, count = Math.min(wordCount, words.length); i < count; i++) {
+      if (length + 32 > rows.length) rows = this.reserve(length + 32);
+      // A word's first two rows are written whether or not they exist, and kept only if they do:
+      // in a scattered set, a branch on that would be guessed wrong half the time.
+      let bits = words[i];
+      rows[length] = (i << 5) | lowestBit(bits);
+      length = (length + +(bits !== 0)) | 0;
+      bits &= bits - 1;
+      rows[length] = (i << 5) | lowestBit(bits);
+      length = (length + +(bits !== 0)) | 0;
+      for (bits &= bits - 1; bits !== 0; bits &= bits - 1) rows[length++] = (i << 5) | lowestBit(bits);
+    }
     this.length = length;
+    return this;
   }
 
   reserve(count: number): Int32Array {

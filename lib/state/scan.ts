@@ -1,5 +1,8 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
+import type { Column } from "../schema/cells.js";
+import type { FieldType } from "../schema/field-type.js";
 import { Generator } from "../schema/generator.js";
+import { ScalarType } from "../schema/types/scalar.js";
 import type { Capture } from "./capture.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
 import type { Table } from "./table.js";
@@ -23,22 +26,32 @@ function generate(blueprint: Blueprint): Scan | undefined {
   const code = new Generator();
   const compared = blueprint.stateFields.filter(({ sync }) => !sync.oneTime && !sync.manual);
   const body = `
-    const { words, handles, entities, journal, stride, handleStride } = table;
-    let entries = journal.reserve(), n = journal.length;
+    const { words, handles, entities, journal } = table;
+    let entries = journal.reserve(), n = journal.length, limit = entries.length - journal.groupSize;
     for (let i = 0, count = table.rowWords; i < count; i++) {
+      const specials = special[i];
       for (let bits = visited[i]; bits !== 0; bits &= bits - 1) {
-        const bit = bits & -bits, row = (i << 5) + 31 - Math.clz32(bit);
-        if (n + journal.groupSize > entries.length) { journal.length = n; entries = journal.reserve(); }
-        const entity = entities[row], at = row * stride, group = n;
-        n += ${GROUP_HEADER};
-        if ((special[i] & bit) !== 0) ${callOut("captureRow(row)")}
+        const row = (i << 5) | (32 - Math.clz32(~bits & (bits - 1)));
+        if (n > limit) { journal.length = n; entries = journal.reserve(); limit = entries.length - journal.groupSize; }
+        const entity = entities[row], at = Math.imul(row, ${blueprint.stride}), group = n;
+        n = (n + ${GROUP_HEADER}) | 0;
+        if ((specials & (1 << row)) !== 0) ${callOut("captureRow(row)")}
         else { ${compared.map((field) => compare(code, blueprint, field)).join("\n")} }
-        if (n === group + ${GROUP_HEADER}) n = group;
+        if (n === ((group + ${GROUP_HEADER}) | 0)) n = group;
         else { entries[group] = row; entries[group + 1] = n; }
       }
     }
     journal.length = n;`;
   return code.compile("capture, table, visited, special", body) as Scan | undefined;
+}
+
+// Reading such a word back is less work than checking and converting a value that has not changed.
+function isExactWord(type: FieldType): type is ScalarType<unknown> {
+  return type instanceof ScalarType && type.words === 1 && !type.rounds;
+}
+
+function countHandles(columns: readonly Column[]): number {
+  return columns.filter(({ kind }) => kind !== "word").length;
 }
 
 /** Moves words itself. A changed string, a bad value or a getter that throws goes the general way. */
@@ -47,21 +60,23 @@ function compare(code: Generator, { columns }: Blueprint, field: Field): string 
   const isTimed = field.sync.frequency || field.sync.syncAlways;
   const flat = isTimed ? undefined : code.flatten(field.type, code.property("entity", field.name));
   if (!flat) return general;
+  const isSame =
+    isExactWord(field.type) &&
+    `${code.property("entity", field.name)} === ${code.constant(field.type.scalar.fromWords)}(words[(at + ${field.firstColumn}) | 0], 0, undefined)`;
   const tests = [flat.test];
   const moves: string[] = [];
   flat.cells.forEach((cell, offset) => {
     const column = field.firstColumn + offset;
     if (columns[column].kind === "word") {
       moves.push(`{
-        const word = ${cell}, previous = words[at + ${column}];
-        if (word !== previous) {
-          words[at + ${column}] = word; entries[n] = ${column}; entries[n + 1] = previous; n += ${ENTRY_SIZE};
+        const word = ${cell}, change = (word - words[(at + ${column}) | 0]) | 0;
+        if (change !== 0) {
+          words[(at + ${column}) | 0] = word; entries[n] = ${column}; entries[n + 1] = change; n = (n + ${ENTRY_SIZE}) | 0;
         }
       }`);
     } else {
-      const slot = columns.slice(0, column).filter(({ kind }) => kind !== "word").length;
-      tests.push(`${cell} === handles[row * handleStride + ${slot}]`);
+      tests.push(`${cell} === handles[row * ${countHandles(columns)} + ${countHandles(columns.slice(0, column))}]`);
     }
   });
-  return `try { if (${tests.join(" && ")}) { ${moves.join(" ")} } else ${general} } catch ${general}`;
+  return `try { ${isSame ? `if (${isSame}); else` : ""} if (${tests.join(" && ")}) { ${moves.join(" ")} } else ${general} } catch ${general}`;
 }

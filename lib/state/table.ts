@@ -30,6 +30,8 @@ export class Table {
   readonly stride: number;
   readonly handleStride: number;
   readonly handleAt: Int32Array;
+  /** Each column's highest word. */
+  readonly maxima: Int32Array;
   words = new Int32Array(0);
   readonly handles: Cell[] = [];
   readonly entities: (Entity | undefined)[] = [];
@@ -49,7 +51,8 @@ export class Table {
     const { columns } = (this.blueprint = type.blueprint);
     let handleCount = 0;
     this.handleAt = Int32Array.from(columns, ({ kind }) => (kind === "word" ? IS_WORD : handleCount++));
-    this.stride = columns.length;
+    this.maxima = Int32Array.from(columns, ({ max }) => max);
+    this.stride = type.blueprint.stride;
     this.handleStride = handleCount;
     // A record from the wire can name a column twice: once in its coding, and once by index.
     this.journal = new Journal(GROUP_HEADER + 2 * ENTRY_SIZE * columns.length);
@@ -64,11 +67,14 @@ export class Table {
     this.firstFreeWord = index;
     this.rowWords = Math.max(this.rowWords, index + 1);
     this.used.add(row);
-    const length = (row + 1) * this.stride;
-    if (length > this.words.length) this.words = grown(this.words, length);
+    this.reserve(row + 1);
     if (row === this.entities.length) this.entities.push(undefined);
     this.reset(row);
     return row;
+  }
+
+  reserve(rows: number): void {
+    if (rows * this.stride > this.words.length) this.words = grown(this.words, rows * this.stride);
   }
 
   release(row: number): void {
@@ -92,7 +98,7 @@ export class Table {
   /** Sets a cell, and notes it in the journal's open group. */
   report(row: number, column: number, cell: Cell): void {
     const previous = this.get(row, column);
-    if (typeof previous === "number") this.journal.noteWord(column, previous);
+    if (typeof previous === "number") this.journal.noteWord(column, (cell as number) - previous);
     else this.journal.noteHandle(column, previous);
     this.set(row, column, cell);
   }
@@ -109,10 +115,13 @@ export class Table {
   }
 
   /** What the journal's entry at this index replaced. */
-  previousAt(entry: number): Cell {
+  previousAt(row: number, entry: number): Cell {
     const { entries, previousHandles } = this.journal;
-    const previous = entries[entry + 1];
-    return this.handleAt[entries[entry]] === IS_WORD ? previous : previousHandles[previous];
+    const column = entries[entry];
+    const change = entries[entry + 1];
+    return this.handleAt[column] === IS_WORD
+      ? (this.words[row * this.stride + column] - change) | 0
+      : previousHandles[change];
   }
 
   /** Copies one field's cells to the start of `cells`. */

@@ -21,7 +21,7 @@ export function previousCells(table: Table, group: number, field: Field): Cell[]
   table.load(entries[group], field, cells);
   for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {
     const offset = entries[at] - field.firstColumn;
-    if (offset >= 0 && offset < field.type.columns.length) cells[offset] = table.previousAt(at);
+    if (offset >= 0 && offset < field.type.columns.length) cells[offset] = table.previousAt(entries[group], at);
   }
   return cells;
 }

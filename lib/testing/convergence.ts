@@ -44,7 +44,14 @@ function dueCells(world: World, entity: Entity, field: Field, differences: strin
   if (!isNew && (field.sync.oneTime || capture.paused.has(row))) return sent;
   const current = cellsOf(field, entity, world.store) ?? sent;
   const isManual = field.sync.manual || table.blueprint.options.manual;
-  if (isNew || !isManual || capture.isMarked(row, field) || sameCell(current, throughWire(field, sent, world.store)) || sameCell(current, sent)) return current;
+  if (
+    isNew ||
+    !isManual ||
+    capture.isMarked(row, field) ||
+    sameCell(current, throughWire(field, sent, world.store)) ||
+    sameCell(current, sent)
+  )
+    return current;
   differences.push(
     `${nameOf(entity)}.${field.name} is manual, and changed from ${showCells(field, sent, world.store)} to ${showCells(field, current, world.store)} with no markDirty`,
   );

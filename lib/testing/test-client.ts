@@ -16,7 +16,7 @@ export interface Conditions {
 /** One direction of one link. */
 class Lane {
   isBlocked = false;
-  private isCut = false;
+  isCut = false;
   private lastDue = 0;
   private readonly arrived: (() => void)[] = [];
 
@@ -75,8 +75,9 @@ export class TestClient<Data = unknown, SceneData = unknown> implements Conditio
     return this.stalled;
   }
 
+  /** From a drop until the replica has a new link. */
   get isOffline(): boolean {
-    return this.clock.now() < this.offlineUntil;
+    return this.current?.down.isCut ?? false;
   }
 
   /** Stops reading, as a frozen tab does. What the world sends piles up in the link. */
@@ -101,7 +102,7 @@ export class TestClient<Data = unknown, SceneData = unknown> implements Conditio
 
   /** @internal */
   readonly makeLink = (): Link => {
-    if (this.isOffline) throw new Error("the network is down");
+    if (this.clock.now() < this.offlineUntil) throw new Error("the network is down");
     const delayMs = () => (this.latency / 2 + this.jitter * this.random()) * 1000;
     const [down, up] = [new Lane(this.clock, delayMs), new Lane(this.clock, delayMs)];
     const [worldEnd, replicaEnd, sever] = carriedPair(down.carry, up.carry);

@@ -1,4 +1,4 @@
-import { malformed, ProtocolError } from "../protocol/bits.js";
+import { malformed, ProtocolError, Slab } from "../protocol/bits.js";
 import { PendingCalls, type Responder } from "../protocol/calls.js";
 import type { Catalog } from "../protocol/catalog.js";
 import { Channel, type ChannelListener } from "../protocol/channel.js";
@@ -27,6 +27,7 @@ export class Session implements ChannelListener, Responder {
   readonly channel: Channel;
   readonly views: readonly View[];
   readonly outbox = new Outbox();
+  readonly slab = new Slab();
   readonly calls: PendingCalls;
   readonly upstream: Upstream;
   readonly limiter: RateLimiter;

@@ -17,6 +17,7 @@ export class View {
   /** For each section, the rows that the replica has, and those of them that missed a delta. */
   readonly held: readonly RowSet[];
   readonly stale: readonly RowSet[];
+  hasStale = false;
   /** For each reason, rows that the replica has and must drop. */
   readonly gone: Readonly<Record<WireReason, RowSet>>;
   hasGone = false;

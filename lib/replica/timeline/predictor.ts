@@ -47,7 +47,7 @@ export class Predictor {
       unshareFields(entity, table.blueprint, false);
     });
     if (isSpawned) population.takeBack(entity);
-    else population.tableOf(entity).assignRow(entity, row);
+    else population.tableOf(entity).assignRow(row);
   }
 
   /** Samples and sends each input, and runs the tick with it. */

@@ -12,8 +12,9 @@ export interface Container<C = unknown> {
   entries(list: C): Entry[];
   /** Makes the list, or a new one, hold exactly these entries. */
   fill(list: C | undefined, entries: readonly Entry[]): C;
-  /** Replaces an item where it stands. */
-  update?(list: C, index: number, key: unknown, patch: (item: unknown) => unknown): void;
+  /** An item where it stands. */
+  get?(list: C, index: number, key: unknown): unknown;
+  set?(list: C, index: number, key: unknown, item: unknown): void;
 }
 
 type Indexed = { [index: number]: unknown; readonly length: number };
@@ -22,8 +23,9 @@ const indexed = {
   loop: "for (let i = 0; i < list.length; i++) { const key = undefined, item = list[i];",
   size: (list: Indexed): number => list.length,
   entries: (list: Indexed): Entry[] => Array.from(list, (item) => [undefined, item]),
-  update(list: Indexed, index: number, _key: unknown, patch: (item: unknown) => unknown): void {
-    list[index] = patch(list[index]);
+  get: (list: Indexed, index: number): unknown => list[index],
+  set(list: Indexed, index: number, _key: unknown, item: unknown): void {
+    list[index] = item;
   },
 };
 
@@ -54,7 +56,8 @@ export function typedArrays(Class: new (length: number) => Indexed): Container<I
 
 export const maps: Container<Map<unknown, unknown>> = {
   expected: "a Map",
-  loop: "for (const entry of list) { const key = entry[0], item = entry[1];",
+  // Entries would be an allocation each.
+  loop: "const items = list.values(); for (const key of list.keys()) { const item = items.next().value;",
   accepts: (value) => value instanceof Map,
   size: (list) => list.size,
   entries: (list) => [...list],
@@ -63,9 +66,8 @@ export const maps: Container<Map<unknown, unknown>> = {
     for (const [key, item] of entries) list.set(key, item);
     return list;
   },
-  update(list, _index, key, patch) {
-    list.set(key, patch(list.get(key)));
-  },
+  get: (list, _index, key) => list.get(key),
+  set: (list, _index, key, item) => list.set(key, item),
 };
 
 export const sets: Container<Set<unknown>> = {

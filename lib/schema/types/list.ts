@@ -4,7 +4,9 @@ import { type Description, FieldType, Misfit, type Scope, shiftRefs, show, type 
 import { Generator } from "../generator.js";
 import type { Container, Entry } from "./containers.js";
 
-type Comparison = (list: unknown, before: Cells, scope: Scope) => Cells | Misfit;
+/** Gets each element that may differ from its cells, and returns the list's cells so far. */
+type Reviser = (next: Cells, before: Cells, at: number, key: unknown, item: unknown, scope: Scope) => Cells | Misfit;
+type Comparison = (list: unknown, before: Cells, scope: Scope, revise: Reviser) => Cells | Misfit;
 
 export interface ListParts {
   readonly container: Container;
@@ -22,6 +24,7 @@ export class ListType<T> extends FieldType<T> {
   private readonly container: Container;
   private readonly itemAt: number;
   private readonly scratch: Cell[];
+  private readonly suspect = { count: 0, at: 0, key: undefined as unknown, item: undefined as unknown };
   private compare: Comparison | undefined;
 
   constructor(description: Description, { container, key, item, capacity, words }: ListParts) {
@@ -51,6 +54,7 @@ export class ListType<T> extends FieldType<T> {
   read(cells: ArrayLike<Cell>, at: number, current: unknown, scope: Scope): T {
     const next = cells[at] as Cells;
     const list = this.container.accepts(current) ? current : undefined;
+    if (list !== undefined && this.patchSoleEdit(list, next, scope)) return list as T;
     const captured = list === undefined ? NO_CELLS : this.capture(list, next, scope);
     const held = captured instanceof Misfit ? NO_CELLS : captured;
     const sources = align(this.columns[0], held, next);
@@ -89,12 +93,37 @@ export class ListType<T> extends FieldType<T> {
     ];
   }
 
+  /** The usual frame edits one element in place, which needs no alignment. False if this one did not. */
+  private patchSoleEdit(list: unknown, next: Cells, scope: Scope): boolean {
+    const { container, key, item, suspect, scratch } = this;
+    if (!item || key?.isMutable || this.refs.length > 0 || container.size(list) * this.stride !== next.length)
+      return false;
+    suspect.count = 0;
+    (this.compare ??= this.buildComparison())(list, next, scope, this.noteSuspect);
+    const { count, at, key: heldKey, item: heldItem } = suspect;
+    suspect.key = suspect.item = undefined;
+    if (count !== 1) return count === 0;
+    if (key && (key.write(heldKey, scratch, 0, scope) || !sameCells(scratch, 0, next, at, this.itemAt))) return false;
+    const patched = item.read(next, at + this.itemAt, heldItem, scope);
+    if (!Object.is(patched, heldItem)) container.set!(list, at / this.stride, heldKey, patched);
+    return true;
+  }
+
+  private readonly noteSuspect: Reviser = (next, _before, at, key, item) => {
+    const { suspect } = this;
+    suspect.count++;
+    suspect.at = at;
+    suspect.key = key;
+    suspect.item = item;
+    return next;
+  };
+
   private patchItems(list: unknown, held: Cells, next: Cells, scope: Scope): void {
     for (let index = 0, at = 0; at < next.length; index++, at += this.stride) {
       if (this.isCurrent(held, index, next, index)) continue;
       const key = this.key?.read(next, at, undefined, scope);
-      const itemAt = at + this.itemAt;
-      this.container.update!(list, index, key, (item) => this.item!.read(next, itemAt, item, scope));
+      const item = this.item!.read(next, at + this.itemAt, this.container.get!(list, index, key), scope);
+      this.container.set!(list, index, key, item);
     }
   }
 
@@ -127,13 +156,13 @@ export class ListType<T> extends FieldType<T> {
     const size = container.size(value);
     const { max } = this.columns[0];
     if (size > max) return new Misfit(value, `at most ${max} long`);
-    const next = (this.compare ??= this.buildComparison())(value, before, scope);
+    const next = (this.compare ??= this.buildComparison())(value, before, scope, this.revise);
     if (next instanceof Misfit || next.length === size * this.stride) return next;
     return next.slice(0, size * this.stride);
   }
 
   /** Writes one element into `next`, which is first copied if it is still `before`. */
-  private revise(next: Cells, before: Cells, at: number, key: unknown, item: unknown, scope: Scope): Cells | Misfit {
+  private readonly revise: Reviser = (next, before, at, key, item, scope) => {
     const { scratch, stride } = this;
     const exists = at < before.length;
     if (exists) for (let i = 0; i < stride; i++) scratch[i] = before[at + i];
@@ -145,17 +174,17 @@ export class ListType<T> extends FieldType<T> {
     const copy = next === before ? before.slice() : (next as Cell[]);
     for (let i = 0; i < stride; i++) copy[at + i] = scratch[i];
     return copy;
-  }
+  };
 
   private buildComparison(): Comparison {
     return this.generateComparison() ?? this.compareEach.bind(this);
   }
 
-  private compareEach(list: unknown, before: Cells, scope: Scope): Cells | Misfit {
+  private compareEach(list: unknown, before: Cells, scope: Scope, revise: Reviser): Cells | Misfit {
     let next: Cells | Misfit = before;
     let at = 0;
     for (const [key, item] of this.container.entries(list)) {
-      next = this.revise(next, before, at, key, item, scope);
+      next = revise(next, before, at, key, item, scope);
       if (next instanceof Misfit) break;
       at += this.stride;
     }
@@ -180,12 +209,12 @@ export class ListType<T> extends FieldType<T> {
       let next = before, at = 0;
       ${this.container.loop}
         if (!(${isUnchanged})) {
-          next = ${code.constant(this)}.revise(next, before, at, key, item, scope);
+          next = revise(next, before, at, key, item, scope);
           if (next instanceof ${code.constant(Misfit)}) break;
         }
         at += ${this.stride};
       }
       return next;`;
-    return code.compile("list, before, scope", body) as Comparison | undefined;
+    return code.compile("list, before, scope, revise", body) as Comparison | undefined;
   }
 }

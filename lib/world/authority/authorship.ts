@@ -61,7 +61,8 @@ export class Authorship {
     // Until the owner's value replaces it, a getter would go on computing here.
     if (form === "getter" && !Object.hasOwn(this.entity, name)) return false;
     const accepted = this.accepted[position];
-    const asSeen = type.refs.length === 0 ? accepted : type.flatten(type.read(accepted, 0, undefined, this.owner), this.owner);
+    const asSeen =
+      type.refs.length === 0 ? accepted : type.flatten(type.read(accepted, 0, undefined, this.owner), this.owner);
     return asSeen !== undefined && sameCells(asSeen, 0, cells, 0, cells.length);
   }
 

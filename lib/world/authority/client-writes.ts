@@ -60,7 +60,9 @@ export class ClientWrites {
     // Entities that were spawned together may refer to each other.
     for (const sent of spawned) {
       const authorship = this.authorshipOf(session, sent);
-      const holders = authorship?.fields.filter((field) => field.type.refs.length > 0 && this.isNews(authorship, field, sent));
+      const holders = authorship?.fields.filter(
+        (field) => field.type.refs.length > 0 && this.isNews(authorship, field, sent),
+      );
       if (authorship) this.take(authorship, sent, holders!);
     }
   }
@@ -158,7 +160,10 @@ export class ClientWrites {
   private isNews(authorship: Authorship, field: Field, { table, row }: Sent): boolean {
     if (field.role !== "state" || !field.reachesOwner) return false;
     if (authorship.wasChangedHere(field)) this.correct(authorship, [field]);
-    return authorship.isCurrent(field, authorship.owner.upstream.seenTick) && !authorship.holds(field, table.load(row, field));
+    return (
+      authorship.isCurrent(field, authorship.owner.upstream.seenTick) &&
+      !authorship.holds(field, table.load(row, field))
+    );
   }
 
   private take(authorship: Authorship, { table, row }: Sent, fields: readonly Field[]): void {

@@ -1,3 +1,4 @@
+import type { Slab } from "../../protocol/bits.js";
 import { FrameWriter } from "../../protocol/frame-writer.js";
 import type { Message } from "../../protocol/message.js";
 import type { WorldCore } from "../core.js";
@@ -61,7 +62,7 @@ export class Assembler {
     const isCommon = messages.length === 0 && session.lastFrameTick === tick - 1 && plans.every(isCommonPlan);
     const frame = isCommon
       ? (this.commonFrame ??= this.write(1, messages))
-      : this.write(tick - session.lastFrameTick, messages);
+      : this.write(tick - session.lastFrameTick, messages, session.slab);
     for (const plan of plans) plan.commit(session.wasTrimmed);
     outbox.clearUrgent(views);
     session.lastFrameTick = tick;
@@ -86,10 +87,10 @@ export class Assembler {
     return Math.min(bytes, (MAX_REQUIRED_SHARE * budget) / this.core.store.tickRate);
   }
 
-  private write(ticks: number, messages: readonly Message[]): Uint8Array {
+  private write(ticks: number, messages: readonly Message[], slab?: Slab): Uint8Array {
     writer.begin(ticks);
     for (const plan of this.plans) plan.write(writer);
-    return writer.finish(messages);
+    return writer.finish(messages, slab);
   }
 }
 

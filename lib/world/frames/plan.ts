@@ -1,29 +1,12 @@
 import type { FrameWriter } from "../../protocol/frame-writer.js";
 import { REASONS } from "../../protocol/frame-format.js";
-import type { SectionEncoder } from "../../protocol/section-encoder.js";
-import { countBits, RowList, RowSet } from "../../state/rows.js";
+import { RowList, RowSet } from "../../state/rows.js";
 import type { View } from "../view.js";
 import type { WorldTable } from "../world-table.js";
+import { SectionPlan } from "./section-plan.js";
 
 const list = new RowList();
 const scratch = new RowSet();
-
-/** What one section has for one peer. The flags say which sets have any rows. */
-class SectionPlan {
-  /** Rows that need a whole record: new to the peer, or stale. */
-  readonly entering = new RowSet();
-  readonly refreshed = new RowSet();
-  readonly updated = new RowSet();
-  readonly leaving = new RowSet();
-  hasEntering = false;
-  hasRefreshed = false;
-  hasUpdated = false;
-  hasLeaving = false;
-  /** The peer gets every delta of the tick. */
-  isWhole = false;
-
-  constructor(readonly encoder: SectionEncoder) {}
-}
 
 /**
  * The one catch-up path: what is gone, what is new and what changed, from what a peer holds and
@@ -40,7 +23,7 @@ export class Plan {
   private view!: View;
 
   constructor(readonly source: WorldTable) {
-    this.sections = source.encoders.map((encoder) => new SectionPlan(encoder));
+    this.sections = source.encoders.map((encoder) => new SectionPlan(source, encoder));
   }
 
   make(view: View): void {
@@ -48,18 +31,18 @@ export class Plan {
     this.backlog = 0;
     this.isCommon = !view.hasGone;
     this.isEmpty = view.isSettled && this.source.isQuiet && view.visible === this.source.table.used;
-    if (!this.isEmpty) for (const section of this.sections) this.makeSection(section, view);
+    if (this.isEmpty) return;
+    for (const section of this.sections) {
+      section.make(view);
+      this.backlog += section.backlog;
+      this.isCommon &&= section.isCommon;
+    }
   }
 
   /** Leaves these rows for a later frame. */
   defer(rows: RowSet): void {
     this.isCommon = false;
-    for (const section of this.sections) {
-      section.entering.deleteAll(rows);
-      section.refreshed.deleteAll(rows);
-      section.updated.deleteAll(rows);
-      section.isWhole = false;
-    }
+    for (const section of this.sections) section.defer(rows);
   }
 
   /** What a row would add to the frame. */
@@ -80,14 +63,21 @@ export class Plan {
       const isLeaving = reason === "hidden" && main.hasLeaving;
       if (isLeaving && view.hasGone) view.gone.hidden.addAll(main.leaving);
       if (view.hasGone || isLeaving)
-        writer.drop(source.index, reason, this.list(view.hasGone ? view.gone[reason] : main.leaving));
+        writer.drop(
+          source.index,
+          reason,
+          view.hasGone ? this.list(view.gone[reason]) : list.fillFrom(main.leaving, main.edges),
+        );
     }
     const { entities } = source.table;
-    if (main.hasEntering) writer.spawn(main.encoder, this.list(main.entering), (row) => entities[row]!.net.id);
+    if (main.hasEntering)
+      writer.spawn(main.encoder, list.fillFrom(main.entering, main.edges), (row) => entities[row]!.net.id);
     for (const section of sections) {
       const gains = section !== main && section.hasEntering;
-      if (gains) section.refreshed.addAll(section.entering);
-      if (gains || section.hasRefreshed) writer.state(section.encoder, this.list(section.refreshed));
+      if (!gains && !section.hasRefreshed) continue;
+      scratch.copy(section.refreshed);
+      if (gains) scratch.addAll(section.entering);
+      writer.state(section.encoder, this.list(scratch));
     }
     for (const { encoder, hasUpdated, isWhole, updated } of sections) {
       if (hasUpdated) writer.delta(encoder, isWhole ? encoder.changedRows : this.list(updated));
@@ -104,15 +94,12 @@ export class Plan {
   /** Notes that the peer was sent the plan, less the rows that it deferred. */
   commit(wasTrimmed: boolean): void {
     if (this.isEmpty) return;
-    const { view, source } = this;
-    for (const section of this.sections) {
-      const { hasEntering, hasRefreshed, hasLeaving } = section;
-      if (wasTrimmed || hasEntering || hasRefreshed || hasLeaving || source.hasTurnover)
-        this.commitSection(section, view);
-    }
+    const { view } = this;
+    for (const section of this.sections) section.commit(view, wasTrimmed);
     if (view.hasGone) for (const reason of REASONS) view.gone[reason].clear();
     view.hasGone = false;
     view.isSettled = !wasTrimmed;
+    view.hasStale = wasTrimmed;
   }
 
   /** Notes that the peer got nothing this tick. */
@@ -120,6 +107,7 @@ export class Plan {
     const { source } = this;
     if (source.isQuiet) return;
     view.isSettled = false;
+    view.hasStale = true;
     for (const { encoder } of this.sections) {
       scratch.copy(encoder.changed);
       scratch.keepOnly(view.held[encoder.index]);
@@ -128,65 +116,6 @@ export class Plan {
     source.dying.forEach((row) => {
       view.drop(row, !view.visible.has(row) ? "hidden" : source.endedWithScene.has(row) ? "scene" : "despawned");
     });
-  }
-
-  private makeSection(section: SectionPlan, view: View): void {
-    const { table, capture } = this.source;
-    const { encoder } = section;
-    const count = table.rowWords;
-    const { to } = encoder.section;
-    const visible = view.visible.reserve(count);
-    const allowed = to ? view.members(to).reserve(count) : visible;
-    const held = view.held[encoder.index].reserve(count);
-    const stale = view.stale[encoder.index].reserve(count);
-    const urgent = view.urgent.reserve(count);
-    const changed = encoder.changed.reserve(count);
-    const fresh = capture.fresh.reserve(count);
-    const dying = this.source.dying.reserve(count);
-    const entering = section.entering.reserve(count);
-    const refreshed = section.refreshed.reserve(count);
-    const updated = section.updated.reserve(count);
-    const leaving = section.leaving.reserve(count);
-    let anyEntering = 0;
-    let anyRefreshed = 0;
-    let anyUpdated = 0;
-    let anyLeaving = 0;
-    let missed = 0;
-    let unusual = 0;
-    for (let i = 0; i < count; i++) {
-      const wanted = visible[i] & allowed[i];
-      const kept = held[i] & wanted;
-      // An entity that came and went within the tick is sent only for the sake of a call.
-      const enters = wanted & ~held[i] & (~dying[i] | urgent[i]);
-      const refreshes = kept & stale[i];
-      const updates = kept & ~stale[i] & changed[i];
-      anyEntering |= entering[i] = enters;
-      anyRefreshed |= refreshed[i] = refreshes;
-      anyUpdated |= updated[i] = updates;
-      anyLeaving |= leaving[i] = held[i] & ~wanted;
-      missed |= updates ^ changed[i];
-      unusual |= (enters ^ (fresh[i] & ~dying[i])) | (dying[i] & ~fresh[i] & ~kept);
-      const owed = (enters & ~fresh[i]) | refreshes;
-      if (owed !== 0) this.backlog += countBits(owed);
-    }
-    section.hasEntering = anyEntering !== 0;
-    section.hasRefreshed = anyRefreshed !== 0;
-    section.hasUpdated = anyUpdated !== 0;
-    section.hasLeaving = anyLeaving !== 0;
-    section.isWhole = missed === 0;
-    if ((anyRefreshed | anyLeaving | (to ? anyEntering | anyUpdated : missed | unusual)) !== 0) this.isCommon = false;
-  }
-
-  private commitSection({ encoder, entering, refreshed, updated, leaving }: SectionPlan, view: View): void {
-    const held = view.held[encoder.index].words;
-    const stale = view.stale[encoder.index].words;
-    const dying = this.source.dying.words;
-    const changed = encoder.changed.words;
-    for (let i = 0, count = this.source.table.rowWords; i < count; i++) {
-      const kept = held[i] & ~leaving.words[i] & ~dying[i];
-      stale[i] = kept & (stale[i] | changed[i]) & ~(refreshed.words[i] | updated.words[i]);
-      held[i] = kept | (entering.words[i] & ~dying[i]);
-    }
   }
 
   private writeDespawns(writer: FrameWriter): void {
@@ -205,10 +134,7 @@ export class Plan {
     writer.despawn(source.index, "scene", this.list(scratch));
   }
 
-  private list({ words }: RowSet): RowList {
-    list.length = 0;
-    const count = Math.min(words.length, this.source.table.rowWords);
-    for (let i = 0; i < count; i++) if (words[i] !== 0) list.pushBits(i, words[i]);
-    return list;
+  private list(rows: RowSet): RowList {
+    return list.fill(rows, this.source.table.rowWords);
   }
 }

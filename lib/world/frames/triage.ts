@@ -15,6 +15,8 @@ const BUCKET_SHIFT = 20;
 const asFloat = new Float32Array(1);
 const asBits = new Uint32Array(asFloat.buffer);
 const NONE = -1;
+/** Room for more than this is given up when nothing waits any longer. */
+const KEPT_CANDIDATES = 4096;
 
 /**
  * Chooses what goes into a frame that cannot take everything. A row's claim is its weight times
@@ -50,6 +52,8 @@ export class Triage {
     }
     const bits = allowance(required / 8) * 8;
     const spent = bits > 0 ? this.grantByRank(session, tick, bits) : 0;
+    if (this.candidates.length > KEPT_CANDIDATES * 3 && waiting.every((rows) => rows.isEmpty()))
+      this.candidates = new Int32Array(0);
     for (const plan of plans) {
       const view = views[plan.source.index];
       const deferred = waiting[plan.source.index];

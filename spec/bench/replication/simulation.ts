@@ -9,6 +9,7 @@ export class Simulation {
   readonly random = seededRandom(2027);
   readonly units: UnitState[] = [];
   private created = 0;
+  indices: number[] | undefined;
 
   constructor(count: number) {
     for (let i = 0; i < count; i++) this.units.push(this.create());
@@ -34,7 +35,7 @@ export class Simulation {
 
   /** The indices of a different share of the units each tick. */
   choose(share: number) {
-    const indices = this.units.map((_, index) => index);
+    const indices = (this.indices ??= this.units.map((_, index) => index));
     if (share === 1) return indices;
     const count = Math.round(indices.length * share);
     for (let i = 0; i < count; i++) {

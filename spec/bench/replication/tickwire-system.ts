@@ -27,6 +27,7 @@ function classesFor(options: SystemOptions): (new () => Entity)[] {
   if (options.shape === "wide") {
     const names = Array.from({ length: WIDE_FIELDS - 8 }, (_, index) => `f${index}`);
     // Written out, as a compiler would: an object that gets its fields in a loop is a slow dictionary.
+    // oxlint-disable-next-line no-eval
     const Wide = globalThis.eval(`(Unit) => class extends Unit { ${names.map((name) => `${name} = 0;`).join(" ")} }`)(
       Unit,
     );

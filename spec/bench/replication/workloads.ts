@@ -206,6 +206,7 @@ function memory(makeSystem: MakeSystem, workload: Workload) {
   system.encode();
   system.forgetClients();
   run.simulation.units.length = run.entities.length = 0;
+  run.simulation.indices = undefined;
   const bytes = (memoryInUse() - before) / workload.units;
   check(system.encode() >= 0 && warm.entities.length > 0, "the server was collected");
   return { bytes };
@@ -234,8 +235,12 @@ export function runWorkload(makeSystem: MakeSystem, workload: Workload): Record<
   if (special) return special(makeSystem, workload);
   const run = new Run(makeSystem(workload), workload).connect();
   // Small workloads need more rounds before the compiler has settled, and can afford them.
-  const size = workload.units * (workload.radius ? workload.clients! / 50 : 1);
-  const rounds = size <= 1000 ? 1500 : size <= 10_000 ? 300 : 60;
+  const size =
+    workload.units *
+    (workload.share ?? 1) *
+    (workload.shape === "list" ? 100 : 1) *
+    (workload.radius ? workload.clients! / 50 : 1);
+  const rounds = size <= 1000 ? 2000 : size <= 10_000 ? 300 : 60;
   const figures = medians(() => run.round(), rounds, rounds);
   run.verify();
   return figures;
