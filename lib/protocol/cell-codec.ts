@@ -2,7 +2,7 @@ import { align, NEW_ELEMENT, soleEdit } from "../schema/align.js";
 import { type Cell, type Cells, type Column, NO_CELLS, sameCell, sameCells } from "../schema/cells.js";
 import { type BitReader, type BitWriter, malformed } from "./bits.js";
 import { readText, writeText } from "./text-codec.js";
-import { applyDifference, difference, readDifference, readWord, writeDifference, writeWord } from "./word-codec.js";
+import { applyDifference, difference, differenceBits, readDifference, readWord, writeDifference, writeWord } from "./word-codec.js";
 
 const KEEP_ORDER = 3;
 
@@ -76,7 +76,7 @@ function writeListChange(writer: BitWriter, column: Column, previous: Cells, nex
 
 /**
  * A cursor moves through the previous list. Each edit is a 1, how many elements to keep first, then
- *   0   patch the next element: for each cell, a flag and its change
+ *   0   patch the next element: for each cell a flag, and its change or, by a second flag, its word
  *   10  insert a number of whole elements
  *   11  move the cursor by a signed number, which removes or reorders
  * A 0 keeps the rest.
@@ -125,8 +125,19 @@ function writePatch(
   for (let i = 0; i < element.length; i++) {
     const before = previous[source * element.length + i];
     const after = next[index * element.length + i];
-    if (writer.flag(!sameCell(before, after))) writeChange(writer, element[i], before, after);
+    if (!writer.flag(!sameCell(before, after))) continue;
+    // A reused slot's new value has nothing to do with its old one.
+    const { bits, order } = element[i];
+    const isFar = typeof after === "number" && differenceBits(difference(after - (before as number), bits), bits, order) > bits;
+    if (order < bits && writer.flag(isFar)) writer.write(after as number, bits);
+    else writeChange(writer, element[i], before, after);
   }
+}
+
+function readPatched(reader: BitReader, column: Column, previous: Cell): Cell {
+  if (!reader.flag()) return previous;
+  const { bits, order, max } = column;
+  return order < bits && reader.flag() ? applyDifference(reader.read(bits), 0, bits, max) : readChange(reader, column, previous);
 }
 
 function beginEdit(writer: BitWriter, kept: number, code: number, codeBits: number): 0 {
@@ -160,7 +171,7 @@ function readEdits(reader: BitReader, column: Column, previous: Cells): Cells {
     while (at < kept) next[length++] = previous[at++];
     if (isPatch) {
       for (let i = 0; i < stride; i++, at++)
-        next[length++] = reader.flag() ? readChange(reader, element[i], previous[at]) : previous[at];
+        next[length++] = readPatched(reader, element[i], previous[at]);
     } else if (!isLast && reader.flag()) {
       const target = at + reader.integer() * stride;
       if (target < 0 || target > previous.length) malformed("a list edit is out of range");

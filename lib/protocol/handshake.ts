@@ -67,12 +67,13 @@ export function decodeHello(packet: Uint8Array): Hello {
 export function decodeWelcome(packet: Uint8Array): Welcome {
   const numbers = { version: "number", peerId: "number", tickRate: "number", timeout: "number", grace: "number" };
   const welcome = decodeJson(packet, Packet.Welcome, { ...numbers, token: "string" }) as Welcome;
-  const { tickRate, timeout, grace, periods } = welcome;
-  const arePeriods =
-    Array.isArray(periods) &&
-    periods.every((it) => Array.isArray(it) && it.every((ticks) => Number.isSafeInteger(ticks) && ticks > 0));
-  const isSane = tickRate > 0 && tickRate <= MAX_TICK_RATE && timeout > 0 && grace >= 0 && arePeriods;
+  const isSane = areRatesSane(welcome) && welcome.timeout > 0 && welcome.grace >= 0;
   return isSane ? welcome : malformed("its rates are out of range");
+}
+
+export function areRatesSane({ tickRate, periods }: Pick<Welcome, "tickRate" | "periods">): boolean {
+  const arePeriods = (it: unknown) => Array.isArray(it) && it.every((ticks) => Number.isSafeInteger(ticks) && ticks > 0);
+  return typeof tickRate === "number" && tickRate > 0 && tickRate <= MAX_TICK_RATE && Array.isArray(periods) && periods.every(arePeriods);
 }
 
 export const MAX_TICK_RATE = 1000;

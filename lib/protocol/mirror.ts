@@ -22,6 +22,8 @@ export interface MirrorOptions {
   readonly tableAt: (index: number) => Table | undefined;
   /** The most entities that the sender may have here at once. */
   readonly maxEntities?: number;
+  /** The sender's rows are below this. */
+  readonly maxRow?: number;
   readonly maxMessages?: number;
 }
 
@@ -45,6 +47,10 @@ export class Mirror {
     ));
   }
 
+  has(id: number): boolean {
+    return this.ids.has(id);
+  }
+
   /** Call `settle` once the frame has been dealt with. */
   read(frame: Uint8Array): Message[] {
     reader.load(frame).read(8);
@@ -58,7 +64,7 @@ export class Mirror {
       const variant = reader.bounded(0, VARIANTS - 1, "a block");
       if (gap === 0 && kind * VARIANTS + variant <= last) malformed("its blocks are out of order");
       last = kind * VARIANTS + variant;
-      readRows(reader, this.options.maxEntities ?? MAX_ROWS, rows);
+      readRows(reader, this.options.maxRow ?? this.options.maxEntities ?? MAX_ROWS, rows);
       this.readBlock(mirror, kind, variant);
     }
     const messages: Message[] = [];

@@ -32,8 +32,10 @@ export interface ReplicaOptions<SceneData = unknown> extends Schema<SceneData> {
 
 /** How a Timeline, a recorder or stats follow a replica. It is all that they cost one without them. */
 export interface ReplicaObserver {
+  beforeFrame?(): void;
   /** The frame is applied, the journals still hold it, and no stream has emitted. */
   onFrame?(frame: Uint8Array): void;
+  afterFrame?(): void;
   onRoundTrip?(milliseconds: number): void;
   onOwnerKnown?(entity: Entity, isOwn: boolean): void;
   onClosed?(): void;
@@ -199,6 +201,7 @@ export class ReplicaCore implements Home, ConnectionListener {
   }
 
   private apply(frame: Uint8Array): void {
+    for (const observer of this.observers) observer.beforeFrame?.();
     let messages: Message[];
     try {
       messages = this.mirror.read(frame);
@@ -213,6 +216,7 @@ export class ReplicaCore implements Home, ConnectionListener {
     this.dispatch(this.repairs, messages, this.store);
     for (const observer of this.observers) observer.onFrame?.(frame);
     this.publish(messages);
+    for (const observer of this.observers) observer.afterFrame?.();
   }
 
   private publish(messages: readonly Message[]): void {

@@ -63,11 +63,12 @@ export class Scenes {
   private readonly progress: SceneProgress;
   private keys = new SceneKeys();
   private instances = new Map<number, Entity>();
-  private readonly destroyed = new Set<number>();
+  readonly destroyed = new Set<number>();
   private readonly offers = new Map<number, { resolve(outcome: Outcome): void; reject(error: Error): void }>();
   private newlyDestroyed: Entity[] = [];
   private loading: AbortController | undefined;
   private isLoadDue = false;
+  private lastLoaded = 0;
   private hasProgress = false;
 
   constructor(
@@ -97,6 +98,11 @@ export class Scenes {
     return this.statuses.value;
   }
 
+  /** The loader has yet to finish with the current scene. */
+  get isLoading(): boolean {
+    return this.loader !== undefined && this.lastLoaded !== this.current.sequence;
+  }
+
   readonly register: Register = (key, instance, { global = false } = {}) => {
     const { store } = this.core;
     const table = store.tableOfInstance(instance);
@@ -104,8 +110,7 @@ export class Scenes {
       throw new Error(`There is no scene to register "${key}" in: do it in loadScene`);
     const id = this.keys.claim(key, instance, global);
     if (this.destroyed.has(id)) return Promise.resolve({ outcome: "destroyed", entity: instance });
-    // While a scene loads, none of its objects is here yet.
-    const live = global || this.status !== "loading" || !this.loader ? store.find(id) : undefined;
+    const live = this.core.mirror.has(id) ? store.find(id) : undefined;
     if (live) return Promise.resolve(found(key, instance, table, live, store));
     this.instances.set(id, instance);
     const offer = this.offer(id, instance);
@@ -162,6 +167,7 @@ export class Scenes {
   clear(): void {
     this.keys = new SceneKeys();
     this.hasProgress = false;
+    this.lastLoaded = 0;
     if (this.current.sequence > 0) this.begin(NO_SCENE);
     this.instances.clear();
     this.dropOffers("the connection closed");
@@ -196,7 +202,9 @@ export class Scenes {
       store.report(new Error(`Scene ${scene.sequence} failed to load: ${failure}`, { cause }));
       this.statuses.next("failed");
     }
-    if (!signal.aborted) uplink.send(catalog.messages.loaded.create({ sequence: scene.sequence, failure }));
+    if (signal.aborted) return;
+    this.lastLoaded = scene.sequence;
+    uplink.send(catalog.messages.loaded.create({ sequence: scene.sequence, failure }));
   }
 
   /** In shared mode, the master client fills the network state of an object that has none yet. */

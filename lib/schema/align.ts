@@ -6,6 +6,7 @@ export const NEW_ELEMENT = -1;
 /** How far ahead a run is followed to judge a match, and how many removals are tried by position. */
 const LOOKAHEAD = 12;
 const NEARBY = 4;
+const UNMOVED_SHARE = 0.8;
 
 /**
  * For each element of `after`, the index of the element of `before` that it was, or NEW_ELEMENT.
@@ -37,6 +38,7 @@ export function align(column: Column, before: Cells, after: Cells): number[] {
   sources.fill(NEW_ELEMENT, start, afterEnd);
   if (beforeEnd > start) {
     const middle = new Middle(column, before, after, start, beforeEnd, afterEnd, sources);
+    if (beforeEnd === afterEnd) middle.matchInPlace();
     middle.matchEqual();
     if (column.keyCells === 0) middle.matchEdited();
   }
@@ -75,9 +77,21 @@ class Middle {
     this.taken = new Uint8Array(beforeEnd - start);
   }
 
+  /** If nearly all elements kept their places, nothing shifted, and those need no search. */
+  matchInPlace(): void {
+    const { start, afterEnd } = this;
+    const unmoved: number[] = [];
+    for (let at = start; at < afterEnd; at++) if (this.matches(at, at)) unmoved.push(at);
+    if (unmoved.length >= (afterEnd - start) * UNMOVED_SHARE) for (const at of unmoved) this.take(at, at);
+  }
+
   matchEqual(): void {
     let cursor = this.start;
     for (let to = this.start; to < this.afterEnd; to++) {
+      if (this.sources[to] !== NEW_ELEMENT) {
+        cursor = to + 1;
+        continue;
+      }
       const from = this.matches(cursor, to) ? cursor : this.search(cursor, to);
       if (from !== NEW_ELEMENT) {
         this.take(from, to);
@@ -118,6 +132,7 @@ class Middle {
     if (!this.byHash) {
       this.byHash = new Map();
       for (let from = this.beforeEnd - 1; from >= this.start; from--) {
+        if (!this.isFree(from)) continue;
         const hash = hashCells(this.before, from * this.stride, this.compared);
         const equals = this.byHash.get(hash);
         if (equals) equals.push(from);

@@ -26,6 +26,10 @@ export interface JoinOptions<SceneData> extends Conditions, Partial<Omit<Replica
   readonly setUp?: (replica: Replica<SceneData>) => void;
 }
 
+function hasLeft({ replica, peer }: TestClient): boolean {
+  return replica.connection.status === "closed" && (!peer || peer.closeReason !== undefined);
+}
+
 async function letPromisesRun(): Promise<void> {
   for (let turn = 0; turn < MICROTASK_TURNS; turn++) await Promise.resolve();
 }
@@ -49,7 +53,7 @@ export class TestWorld<Data = unknown, SceneData = unknown> {
 
   /** The clients that have not closed. */
   get clients(): readonly TestClient<Data, SceneData>[] {
-    return (this.joined = this.joined.filter(({ replica }) => replica.connection.status !== "closed"));
+    return this.joined.filter(({ replica }) => replica.connection.status !== "closed");
   }
 
   /** Connects a new replica, and steps until it has the world's state. Rejects if it is refused. */
@@ -60,7 +64,7 @@ export class TestWorld<Data = unknown, SceneData = unknown> {
     setUp?.(replica);
     const connected = replica.connect(client.makeLink, { auth });
     connected.catch(() => {});
-    this.joined.push(client);
+    this.joined = [...this.joined.filter((other) => !hasLeft(other)), client];
     this.clock.advance(0);
     await letPromisesRun();
     // `authenticate` may wait for something real.
@@ -99,7 +103,7 @@ export class TestWorld<Data = unknown, SceneData = unknown> {
       const activity = this.clients
         .map(({ replica }) => `${replica.scenes.current.sequence} ${replica.scenes.status}`)
         .join();
-      quiet = activity !== lastActivity || this.clients.some((client) => this.isCatchingUp(client)) ? 0 : quiet + 1;
+      quiet = activity !== lastActivity || this.joined.some((client) => this.isCatchingUp(client)) ? 0 : quiet + 1;
       lastActivity = activity;
     }
     await letPromisesRun();
@@ -131,8 +135,9 @@ export class TestWorld<Data = unknown, SceneData = unknown> {
     throw new Error(["The replicas have not converged:", ...differences.slice(0, MAX_LISTED), ...more].join("\n  "));
   }
 
-  private isCatchingUp({ replica, isStalled, isOffline }: TestClient<Data, SceneData>): boolean {
-    if (isStalled || replica.core.heldFrames) return false;
+  private isCatchingUp(client: TestClient<Data, SceneData>): boolean {
+    const { replica, isStalled, isOffline } = client;
+    if (hasLeft(client) || isStalled || replica.core.heldFrames) return false;
     const session = this.world.core.sessions.get(replica.peerId ?? 0);
     return (
       isOffline ||

@@ -36,9 +36,10 @@ export class Rewind {
     const { table, row, type } = target.net;
     const field = table.blueprint.field(name);
     const history = this.histories[table.type.index];
+    if (viewTick === undefined) return valueOf(target, field);
     if (!history) throw new TypeError(`${type} keeps no history: give it @Synchronized({ rewind: true })`);
     const isNew = row < 0 || this.core.tableOf(target).capture.fresh.has(row);
-    if (viewTick === undefined || isNew || !isTrackable(field)) return valueOf(target, field);
+    if (isNew || !isTrackable(field)) return valueOf(target, field);
     const track = history.track(field, store.tick);
     return track.sample(row, track.momentOf(row, Math.max(viewTick, store.tick - this.maxTicks)), undefined);
   }

@@ -1,0 +1,54 @@
+import { FrameWriter } from "../protocol/frame-writer.js";
+import type { Message } from "../protocol/message.js";
+import { type MirrorTable, UNMAPPED } from "../protocol/mirror-table.js";
+import type { Mirror } from "../protocol/mirror.js";
+import { SectionEncoder } from "../protocol/section-encoder.js";
+import { RowList } from "../state/rows.js";
+
+/** What the reader of a keyframe has already: for each class, the id in each of the sender's rows. */
+export interface Holdings {
+  readonly tick: number;
+  readonly ids: readonly (ReadonlyMap<number, number> | undefined)[];
+}
+
+export const NOTHING_HELD: Holdings = { tick: 0, ids: [] };
+
+function mappedRows({ table, wireRows }: MirrorTable): number[] {
+  const rows: number[] = [];
+  table.used.forEach((row) => wireRows[row] !== UNMAPPED && rows.push(row));
+  return rows.sort((a, b) => wireRows[a] - wireRows[b]);
+}
+
+function listOf(rows: readonly number[]): RowList {
+  const list = new RowList();
+  for (const row of rows) list.push(row);
+  return list;
+}
+
+export function holdingsOf({ tick, tables }: Mirror): Holdings {
+  return { tick, ids: Array.from(tables, (it) => it && new Map(mappedRows(it).map((row) => [it.wireRows[row], it.ids[row]]))) };
+}
+
+/** One ordinary frame that takes a reader from what it holds to what a mirror holds. */
+export function keyframe(mirror: Mirror, held: Holdings, messages: readonly Message[]): Uint8Array {
+  const writer = new FrameWriter();
+  writer.begin(mirror.tick - held.tick);
+  for (let index = 0; index < Math.max(mirror.tables.length, held.ids.length); index++) {
+    const source = mirror.tableAt(index);
+    const { table, ids, wireRows } = source;
+    const rows = mappedRows(source);
+    const isKept = (row: number) => held.ids[index]?.get(wireRows[row]) === ids[row];
+    const kept = new Set(rows.filter(isKept).map((row) => wireRows[row]));
+    const lists = (chosen: number[]) => [listOf(chosen), listOf(chosen.map((row) => wireRows[row]))] as const;
+    writer.drop(index, "despawned", listOf([...(held.ids[index]?.keys() ?? [])].filter((wireRow) => !kept.has(wireRow))));
+    table.blueprint.sections.forEach((section, at) => {
+      const encoder = new SectionEncoder(table, section, at);
+      if (at === 0) {
+        const [spawned, spawnedOnWire] = lists(rows.filter((row) => !isKept(row)));
+        writer.spawn(encoder, spawned, (row) => ids[row], spawnedOnWire);
+      }
+      writer.state(encoder, ...lists(at === 0 ? rows.filter(isKept) : rows));
+    });
+  }
+  return writer.finish(messages);
+}

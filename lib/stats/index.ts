@@ -1,0 +1,1 @@
+export { Stats, type StatsSample } from "./stats.js";
