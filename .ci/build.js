@@ -10,9 +10,30 @@ const entries = Object.values(exports).flatMap((it) => it.default?.match(/^\.\/d
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc", { stdio: "inherit" });
 await build({
-  input: Object.fromEntries([...entries, "transport/global-websocket"].map((name) => [name, `lib/${name}.ts`])),
+  input: Object.fromEntries(
+    [...entries, "schema/types/index", "transport/global-websocket"].map((name) => [name, `lib/${name}.ts`]),
+  ),
   external: (id) => /^(#|node:|@?[a-z])/.test(id) && !id.startsWith("lib/"),
+  plugins: [
+    {
+      name: "keep-the-public-entries",
+      // A real `export * as t` lets a game's bundler leave out the types that the game does not use.
+      resolveId: (id, importer) =>
+        (id === "./schema/types/index.js" || id === "../index.js") && importer ? { id, external: true } : null,
+    },
+  ],
+  makeAbsoluteExternalsRelative: false,
   optimization: { inlineConst: { mode: "all", pass: 2 } },
   platform: "neutral",
-  output: { dir: "dist", chunkFileNames: "shared/[name].js", minifyInternalExports: false, comments: { jsdoc: false } },
+  output: {
+    dir: "dist",
+    chunkFileNames: "[name].js",
+    codeSplitting: {
+      groups: [
+        { name: "core", test: /lib.(schema|state|protocol|world|replica|transport).(?!.*(index|global-websocket))/ },
+      ],
+    },
+    minifyInternalExports: false,
+    comments: { jsdoc: false },
+  },
 });

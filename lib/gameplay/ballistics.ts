@@ -25,8 +25,14 @@ export interface Ballistics {
   readonly velocity?: FieldType<Point>;
 }
 
-export function settled({ lifetime, trajectory = straight, position = t.vec3(), velocity = t.vec3() }: Ballistics): Required<Ballistics> {
-  if (!(lifetime > 0 && lifetime < Infinity)) throw new RangeError(`A shot's lifetime must be above 0 seconds, not ${lifetime}`);
+export function settled({
+  lifetime,
+  trajectory = straight,
+  position = t.vec3(),
+  velocity = t.vec3(),
+}: Ballistics): Required<Ballistics> {
+  if (!(lifetime > 0 && lifetime < Infinity))
+    throw new RangeError(`A shot's lifetime must be above 0 seconds, not ${lifetime}`);
   return { lifetime, trajectory, position, velocity };
 }
 
@@ -61,7 +67,9 @@ export function cast(ray: Ray, raycast: Raycast): (Impact & Hit) | undefined {
   for (const hit of raycast(ray)) {
     if (hit && (!nearest || hit.fraction < nearest.fraction) && !isPartOf(hit.target, shooter)) nearest = hit;
   }
-  return nearest && { fraction: nearest.fraction, point: pointAlong(ray, nearest.fraction), target: nearest.target, shooter };
+  return (
+    nearest && { fraction: nearest.fraction, point: pointAlong(ray, nearest.fraction), target: nearest.target, shooter }
+  );
 }
 
 function isPartOf(entity: Entity | undefined, whole: Entity | undefined): boolean {
@@ -77,14 +85,21 @@ export interface Resolver extends Entity {
 const readPresent: Ray["read"] = (target, field) => target[field] as never;
 
 /** Sweeps a shot between two ages, in seconds. With an impact comes the age at which it happened. */
-export function sweep(resolver: Resolver, shot: Shot, fromAge: number, toAge: number): { readonly end: Vec3; readonly impact?: Impact; readonly age: number } {
+export function sweep(
+  resolver: Resolver,
+  shot: Shot,
+  fromAge: number,
+  toAge: number,
+): { readonly end: Vec3; readonly impact?: Impact; readonly age: number } {
   const { trajectory } = resolver.ballistics;
   const [origin, velocity] = [toVec3(shot.origin), toVec3(shot.velocity)];
   const from = trajectory(origin, velocity, fromAge);
   const to = trajectory(origin, velocity, toAge);
   const shooter = resolver.net.world?.find(shot.shooterId);
   const impact = cast({ from, to, shooter, read: readPresent }, (ray) => resolver.raycast(ray));
-  return impact ? { end: impact.point, impact, age: fromAge + (toAge - fromAge) * impact.fraction } : { end: to, age: toAge };
+  return impact
+    ? { end: impact.point, impact, age: fromAge + (toAge - fromAge) * impact.fraction }
+    : { end: to, age: toAge };
 }
 
 export interface Hitscan {

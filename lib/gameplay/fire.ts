@@ -29,7 +29,8 @@ export function fire(weapon: Weapon, shooter: Entity, origin: Point, velocity: P
   const shot = { shooterId, fireTick, origin: toVec3(origin), velocity: toVec3(velocity) };
   const isBuffer = weapon instanceof ShotBuffer;
   if (!(isBuffer ? weapon.net.hasStateAuthority : hasStateAuthority)) {
-    if (!hasInputAuthority || hasStateAuthority) throw new Error(`This side has no authority to fire for ${shooter.net.type} #${shooterId}`);
+    if (!hasInputAuthority || hasStateAuthority)
+      throw new Error(`This side has no authority to fire for ${shooter.net.type} #${shooterId}`);
     if (!isReplaying) predictedShotsOf(world).next({ ...shot, weapon });
   } else if (isBuffer) {
     weapon.add(shot);

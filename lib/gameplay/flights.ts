@@ -38,7 +38,11 @@ export class Flights {
     private readonly Class: EntityClass<Projectile | ShotBuffer>,
   ) {
     const { spawned$, despawned$ } = replica.of(Class);
-    this.subscription.add(spawned$.subscribe((entity) => (entity instanceof ShotBuffer ? this.followBuffer(entity) : this.followProjectile(entity))));
+    this.subscription.add(
+      spawned$.subscribe((entity) =>
+        entity instanceof ShotBuffer ? this.followBuffer(entity) : this.followProjectile(entity),
+      ),
+    );
     this.subscription.add(despawned$.subscribe(({ entity }) => this.onDespawned(entity)));
     this.subscription.add(predictedShotsOf(replica).subscribe((shot) => this.predict(shot)));
   }
@@ -60,7 +64,15 @@ export class Flights {
 
   private add(shot: Shot, ballistics: Required<Ballistics>, isLocal: boolean, isConfirmed: boolean): Flight {
     const { shooterId, fireTick } = shot;
-    const flight = { shooterId, fireTick, origin: toVec3(shot.origin), velocity: toVec3(shot.velocity), ballistics, isLocal, isConfirmed };
+    const flight = {
+      shooterId,
+      fireTick,
+      origin: toVec3(shot.origin),
+      velocity: toVec3(shot.velocity),
+      ballistics,
+      isLocal,
+      isConfirmed,
+    };
     // With nothing drawing them, as in a hidden tab, old flights would pile up. They are in order of age.
     for (const old of this.all) {
       if ((this.replica.tick - old.fireTick) * this.replica.deltaTime < 2 * old.ballistics.lifetime + 1) break;
@@ -81,7 +93,8 @@ export class Flights {
     this.unconfirmed.delete(match);
     match.isConfirmed = true;
     // A steered shot does not tell observers how it was fired.
-    if (!(source instanceof TransformProjectile)) Object.assign(match, { origin: toVec3(shot.origin), velocity: toVec3(shot.velocity) });
+    if (!(source instanceof TransformProjectile))
+      Object.assign(match, { origin: toVec3(shot.origin), velocity: toVec3(shot.velocity) });
     return match;
   }
 
@@ -99,7 +112,8 @@ export class Flights {
     const refresh = (): void => {
       for (let sequence = Math.max(next ?? 0, buffer.oldest); sequence < buffer.fired; sequence++) {
         const slot = buffer.shot(sequence)!;
-        const isOver = slot.hitStep !== 0 || (replica.tick - slot.fireTick) * replica.deltaTime > buffer.ballistics.lifetime;
+        const isOver =
+          slot.hitStep !== 0 || (replica.tick - slot.fireTick) * replica.deltaTime > buffer.ballistics.lifetime;
         // A late joiner is not shown what ended before it came.
         if (next !== undefined || !isOver) flights.set(sequence, this.confirm(slot, buffer));
       }

@@ -13,7 +13,11 @@ export abstract class NetworkTransform2D extends Entity {
   }
 }
 
-decorate(NetworkTransform2D, { position: Networked(t.vec2()), rotation: Networked(t.angle(12)) }, Synchronized({ rewind: true }));
+decorate(
+  NetworkTransform2D,
+  { position: Networked(t.vec2()), rotation: Networked(t.angle(12)) },
+  Synchronized({ rewind: true }),
+);
 
 /** A base class with a position and a rotation, ready for interpolation and lag compensation. */
 export abstract class NetworkTransform3D extends Entity {
@@ -27,4 +31,8 @@ export abstract class NetworkTransform3D extends Entity {
   }
 }
 
-decorate(NetworkTransform3D, { position: Networked(t.vec3()), rotation: Networked(t.quat(10)) }, Synchronized({ rewind: true }));
+decorate(
+  NetworkTransform3D,
+  { position: Networked(t.vec3()), rotation: Networked(t.quat(10)) },
+  Synchronized({ rewind: true }),
+);

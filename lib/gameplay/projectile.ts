@@ -92,6 +92,10 @@ export function dataProjectile(options: Ballistics): abstract new () => Projecti
       super(ballistics);
     }
   }
-  const fields = { ...commonFields(ballistics), origin: Networked(ballistics.position), velocity: Networked(ballistics.velocity) };
+  const fields = {
+    ...commonFields(ballistics),
+    origin: Networked(ballistics.position),
+    velocity: Networked(ballistics.velocity),
+  };
   return decorate(Base, fields, Synchronized());
 }

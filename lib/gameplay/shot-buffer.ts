@@ -55,11 +55,20 @@ export abstract class ShotBuffer extends Entity {
     const index = this.fired % this.capacity;
     const old = this.slots[index];
     if (old && this.isFlying(old, this.sweptTick ?? this.net.tick - 1)) {
-      throw new RangeError(`All ${this.capacity} shots of this ${this.net.type} are in flight: raise its fireRate, or fire less often`);
+      throw new RangeError(
+        `All ${this.capacity} shots of this ${this.net.type} are in flight: raise its fireRate, or fire less often`,
+      );
     }
     // The old hit point stays, as clearing it would cost bytes.
     const hitPoint = old?.hitPoint ?? toVec3(origin);
-    this.slots[index] = { shooterId, fireTick, origin: toVec3(origin), velocity: toVec3(velocity), hitStep: 0, hitPoint };
+    this.slots[index] = {
+      shooterId,
+      fireTick,
+      origin: toVec3(origin),
+      velocity: toVec3(velocity),
+      hitStep: 0,
+      hitPoint,
+    };
     this.fired++;
     this.net.markDirty("slots");
   }
@@ -71,7 +80,12 @@ export abstract class ShotBuffer extends Entity {
     for (let sequence = this.oldest, end = this.fired; sequence < end; sequence++) {
       const slot = this.shot(sequence);
       if (!slot || tick <= slot.fireTick || !this.isFlying(slot, last)) continue;
-      const { impact, age } = sweep(this, slot, Math.max(0, last - slot.fireTick) * dt, Math.min(lifetime, (tick - slot.fireTick) * dt));
+      const { impact, age } = sweep(
+        this,
+        slot,
+        Math.max(0, last - slot.fireTick) * dt,
+        Math.min(lifetime, (tick - slot.fireTick) * dt),
+      );
       if (!impact) continue;
       slot.hitStep = Math.max(1, Math.round((age / lifetime) * HIT_STEPS));
       slot.hitPoint = impact.point;
@@ -91,7 +105,8 @@ export abstract class ShotBuffer extends Entity {
 /** A base class for a ring buffer. `fireRate` is the most shots a second, from all who share it. */
 export function shotBuffer(options: Ballistics & { readonly fireRate: number }): abstract new () => ShotBuffer {
   const ballistics = settled(options);
-  if (!(options.fireRate > 0)) throw new RangeError(`A shot buffer's fireRate must be above 0, not ${options.fireRate}`);
+  if (!(options.fireRate > 0))
+    throw new RangeError(`A shot buffer's fireRate must be above 0, not ${options.fireRate}`);
   const capacity = Math.ceil(options.fireRate * ballistics.lifetime * HEADROOM) + 2;
   abstract class Base extends ShotBuffer {
     constructor() {

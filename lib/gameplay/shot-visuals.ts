@@ -39,13 +39,16 @@ export class ShotVisuals<Visual> {
     const { flights, timeline } = this;
     const isClosed = timeline.replica.peerId === undefined;
     for (const flight of flights.all) {
-      const age = ((flight.isLocal ? timeline.localTime : timeline.remoteTime) - flight.fireTick) * timeline.replica.deltaTime;
+      const age =
+        ((flight.isLocal ? timeline.localTime : timeline.remoteTime) - flight.fireTick) * timeline.replica.deltaTime;
       const { end, ballistics } = flight;
-      if (isClosed || age >= (end?.age ?? ballistics.lifetime) || flights.isRefuted(flight)) this.finish(flight, isClosed ? undefined : end?.point);
+      if (isClosed || age >= (end?.age ?? ballistics.lifetime) || flights.isRefuted(flight))
+        this.finish(flight, isClosed ? undefined : end?.point);
       // Local time is a tick behind the simulation, and a player's own shot should not wait for it.
       else if (age >= 0 || flight.isLocal) this.place(flight, Math.max(0, age));
     }
-    if (this.shown.size > flights.all.size) for (const flight of this.shown.keys()) if (!flights.all.has(flight)) this.finish(flight, undefined);
+    if (this.shown.size > flights.all.size)
+      for (const flight of this.shown.keys()) if (!flights.all.has(flight)) this.finish(flight, undefined);
   }
 
   /** Releases every visual, and stops following the replica. */
@@ -63,7 +66,11 @@ export class ShotVisuals<Visual> {
     shown.age = age;
   }
 
-  private positionOf({ steered, isLocal, ballistics, origin, velocity, end }: Flight, age: number, shown: Shown<Visual> | undefined): Vec3 {
+  private positionOf(
+    { steered, isLocal, ballistics, origin, velocity, end }: Flight,
+    age: number,
+    shown: Shown<Visual> | undefined,
+  ): Vec3 {
     // The entity of a shot that this client only predicted is a round trip behind it.
     const isPredicted = isLocal && !steered?.net.hasInputAuthority;
     if (!steered || isPredicted) return ballistics.trajectory(origin, velocity, age);

@@ -11,7 +11,8 @@ export class TickTimer {
 
   /** It runs for at least one tick, and rounds up to whole ones. */
   start(entity: Entity, seconds: number): void {
-    if (!(seconds >= 0 && seconds < Infinity)) throw new RangeError(`A timer needs a number of seconds from 0, not ${seconds}`);
+    if (!(seconds >= 0 && seconds < Infinity))
+      throw new RangeError(`A timer needs a number of seconds from 0, not ${seconds}`);
     this.endTick = entity.net.tick + Math.max(1, Math.ceil(seconds * tickRateOf(entity) - 1e-9));
   }
 

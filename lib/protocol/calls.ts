@@ -40,7 +40,10 @@ class Outcome<T> extends Promise<T> {
   }
 }
 
-function outcome<T>(report: (error: unknown) => void, start: ConstructorParameters<typeof Promise<T>>[0]): Promise<T> {
+export function outcome<T>(
+  report: (error: unknown) => void,
+  start: ConstructorParameters<typeof Promise<T>>[0],
+): Promise<T> {
   const promise = new Outcome<T>(start);
   void Promise.prototype.then.call(promise, undefined, (error: unknown) => {
     // That the entity or the other side went away is ordinary play.

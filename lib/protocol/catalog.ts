@@ -1,13 +1,12 @@
 import { blueprintOf, type Procedure } from "../schema/blueprint.js";
 import { type FieldType, requireArgument, requireType } from "../schema/field-type.js";
 import { hashJson } from "../schema/hash.js";
-import { array, map } from "../schema/types/collections.js";
+import { counters } from "../schema/types/counters.js";
 import { bool, counter, enumOf, uint16, uint32 } from "../schema/types/integers.js";
 import { optional } from "../schema/types/optional.js";
 import { struct, StructType } from "../schema/types/struct.js";
 import { string } from "../schema/types/text.js";
 import { Entity } from "../state/entity.js";
-import { LOAD_STATES } from "../state/scene-progress.js";
 import type { EntityType } from "../state/table.js";
 import type { Manifest } from "./manifest.js";
 import { MessageType } from "./message.js";
@@ -127,8 +126,9 @@ export class Catalog {
       joined: this.message("A join", bool()),
       master: this.message("The master", uint32()),
       scene: this.message("The scene", struct(scene)),
-      destroyed: this.message("The destroyed objects", array(id)),
-      progress: this.message("The loads", map(uint32(), enumOf(LOAD_STATES))),
+      destroyed: this.message("The destroyed objects", counters()),
+      /** Each peer's id, then its load state. */
+      progress: this.message("The loads", counters()),
       sceneSent: this.message("The scene", counter()),
       loaded: this.message("A load", struct({ sequence: counter(), failure: optional(reason) })),
       /** `sequence` is that of the scene which it replaces. */
@@ -136,7 +136,7 @@ export class Catalog {
       hold: this.message("A pause", bool()),
       ownership: this.message("A transfer", struct({ call, id, isRequest: bool(), peerId: uint32() })),
       /** The owner must take these fields as the world has them. */
-      correction: this.message("A correction", struct({ id, fields: array(uint32()), refusal: optional(reason) })),
+      correction: this.message("A correction", struct({ id, fields: counters(), refusal: optional(reason) })),
       /** Answers a client's spawn, or refuses its despawn. */
       verdict: this.message("A verdict", struct({ id, outcome: enumOf(OUTCOMES), reason })),
       /** A client means this row of the same frame as a new entity, of the scene with this sequence. */

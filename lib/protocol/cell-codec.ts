@@ -2,7 +2,15 @@ import { align, NEW_ELEMENT, soleEdit } from "../schema/align.js";
 import { type Cell, type Cells, type Column, NO_CELLS, sameCell, sameCells } from "../schema/cells.js";
 import { type BitReader, type BitWriter, malformed } from "./bits.js";
 import { readText, writeText } from "./text-codec.js";
-import { applyDifference, difference, differenceBits, readDifference, readWord, writeDifference, writeWord } from "./word-codec.js";
+import {
+  applyDifference,
+  difference,
+  differenceBits,
+  readDifference,
+  readWord,
+  writeDifference,
+  writeWord,
+} from "./word-codec.js";
 
 const KEEP_ORDER = 3;
 
@@ -128,7 +136,8 @@ function writePatch(
     if (!writer.flag(!sameCell(before, after))) continue;
     // A reused slot's new value has nothing to do with its old one.
     const { bits, order } = element[i];
-    const isFar = typeof after === "number" && differenceBits(difference(after - (before as number), bits), bits, order) > bits;
+    const isFar =
+      typeof after === "number" && differenceBits(difference(after - (before as number), bits), bits, order) > bits;
     if (order < bits && writer.flag(isFar)) writer.write(after as number, bits);
     else writeChange(writer, element[i], before, after);
   }
@@ -137,7 +146,9 @@ function writePatch(
 function readPatched(reader: BitReader, column: Column, previous: Cell): Cell {
   if (!reader.flag()) return previous;
   const { bits, order, max } = column;
-  return order < bits && reader.flag() ? applyDifference(reader.read(bits), 0, bits, max) : readChange(reader, column, previous);
+  return order < bits && reader.flag()
+    ? applyDifference(reader.read(bits), 0, bits, max)
+    : readChange(reader, column, previous);
 }
 
 function beginEdit(writer: BitWriter, kept: number, code: number, codeBits: number): 0 {
@@ -170,8 +181,7 @@ function readEdits(reader: BitReader, column: Column, previous: Cells): Cells {
     if (isInPlace) length = at = kept;
     while (at < kept) next[length++] = previous[at++];
     if (isPatch) {
-      for (let i = 0; i < stride; i++, at++)
-        next[length++] = readPatched(reader, element[i], previous[at]);
+      for (let i = 0; i < stride; i++, at++) next[length++] = readPatched(reader, element[i], previous[at]);
     } else if (!isLast && reader.flag()) {
       const target = at + reader.integer() * stride;
       if (target < 0 || target > previous.length) malformed("a list edit is out of range");

@@ -72,8 +72,15 @@ export function decodeWelcome(packet: Uint8Array): Welcome {
 }
 
 export function areRatesSane({ tickRate, periods }: Pick<Welcome, "tickRate" | "periods">): boolean {
-  const arePeriods = (it: unknown) => Array.isArray(it) && it.every((ticks) => Number.isSafeInteger(ticks) && ticks > 0);
-  return typeof tickRate === "number" && tickRate > 0 && tickRate <= MAX_TICK_RATE && Array.isArray(periods) && periods.every(arePeriods);
+  const arePeriods = (it: unknown) =>
+    Array.isArray(it) && it.every((ticks) => Number.isSafeInteger(ticks) && ticks > 0);
+  return (
+    typeof tickRate === "number" &&
+    tickRate > 0 &&
+    tickRate <= MAX_TICK_RATE &&
+    Array.isArray(periods) &&
+    periods.every(arePeriods)
+  );
 }
 
 export const MAX_TICK_RATE = 1000;

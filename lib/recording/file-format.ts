@@ -41,13 +41,15 @@ export function decodeRecords(file: Uint8Array): { records: Uint8Array[]; proble
   const view = new DataView(file.buffer, file.byteOffset, file.length);
   checkPrefix(file, view);
   const records: Uint8Array[] = [];
-  for (let at = PREFIX_BYTES; ; ) {
+  for (let at = PREFIX_BYTES; ;) {
     const start = at + RECORD_HEADER_BYTES;
     const end = start <= file.length ? start + view.getUint32(at, true) : Infinity;
     if (end > file.length) return { records, problem: "the file is cut short" };
     const payload = file.subarray(start, end);
-    if (checksum(payload) !== view.getInt32(at + 4, true)) return { records, problem: `the file is damaged at byte ${at}` };
-    if (payload.length === 0) return { records, problem: end < file.length ? "more bytes follow the end of the recording" : undefined };
+    if (checksum(payload) !== view.getInt32(at + 4, true))
+      return { records, problem: `the file is damaged at byte ${at}` };
+    if (payload.length === 0)
+      return { records, problem: end < file.length ? "more bytes follow the end of the recording" : undefined };
     records.push(payload);
     at = end;
   }
@@ -56,12 +58,15 @@ export function decodeRecords(file: Uint8Array): { records: Uint8Array[]; proble
 function checkPrefix(file: Uint8Array, view: DataView): void {
   const mismatch = MAGIC.findIndex((byte, at) => at >= file.length || file[at] !== byte);
   if (file.length === 0) throw new RecordingError("The file is empty");
-  if (mismatch >= 0 && mismatch < NAME_LENGTH) throw new RecordingError("This is not a tickwire recording. If it is compressed, unpack it first");
+  if (mismatch >= 0 && mismatch < NAME_LENGTH)
+    throw new RecordingError("This is not a tickwire recording. If it is compressed, unpack it first");
   if (file.length < PREFIX_BYTES) throw new RecordingError("The recording is cut short before its header");
   if (mismatch >= 0) throw new RecordingError("The recording was changed as if it were text: copy it again, as binary");
   const version = view.getUint32(MAGIC.length, true);
   if (version !== FORMAT_VERSION) {
-    throw new RecordingError(`The recording has format ${version}, and this tickwire reads format ${FORMAT_VERSION}: update tickwire`);
+    throw new RecordingError(
+      `The recording has format ${version}, and this tickwire reads format ${FORMAT_VERSION}: update tickwire`,
+    );
   }
 }
 

@@ -26,7 +26,10 @@ function listOf(rows: readonly number[]): RowList {
 }
 
 export function holdingsOf({ tick, tables }: Mirror): Holdings {
-  return { tick, ids: Array.from(tables, (it) => it && new Map(mappedRows(it).map((row) => [it.wireRows[row], it.ids[row]]))) };
+  return {
+    tick,
+    ids: Array.from(tables, (it) => it && new Map(mappedRows(it).map((row) => [it.wireRows[row], it.ids[row]]))),
+  };
 }
 
 /** One ordinary frame that takes a reader from what it holds to what a mirror holds. */
@@ -40,7 +43,11 @@ export function keyframe(mirror: Mirror, held: Holdings, messages: readonly Mess
     const isKept = (row: number) => held.ids[index]?.get(wireRows[row]) === ids[row];
     const kept = new Set(rows.filter(isKept).map((row) => wireRows[row]));
     const lists = (chosen: number[]) => [listOf(chosen), listOf(chosen.map((row) => wireRows[row]))] as const;
-    writer.drop(index, "despawned", listOf([...(held.ids[index]?.keys() ?? [])].filter((wireRow) => !kept.has(wireRow))));
+    writer.drop(
+      index,
+      "despawned",
+      listOf([...(held.ids[index]?.keys() ?? [])].filter((wireRow) => !kept.has(wireRow))),
+    );
     table.blueprint.sections.forEach((section, at) => {
       const encoder = new SectionEncoder(table, section, at);
       if (at === 0) {

@@ -34,9 +34,13 @@ export class Playback {
     readonly replica: Replica,
   ) {
     const { catalog } = replica.core;
-    if (replica.connection.status !== "closed") throw new Error("A recording plays into a replica that is not connected: close it first");
+    if (replica.connection.status !== "closed")
+      throw new Error("A recording plays into a replica that is not connected: close it first");
     if (catalog.hash !== recording.hash) {
-      const mismatch = describeMismatch(recording.header.manifest, catalog.manifest).replace("on the world", "in the recording");
+      const mismatch = describeMismatch(recording.header.manifest, catalog.manifest).replace(
+        "on the world",
+        "in the recording",
+      );
       throw new RecordingError(`The layouts differ: ${mismatch}. To open it all the same, use recording.schema`);
     }
     this.#reel = new Reel(catalog, recording.frames);
@@ -101,7 +105,15 @@ export class Playback {
     const wire = new Wire(ours, {
       ...listener,
       onPacket: () => {
-        const welcome = { ...header, version: PROTOCOL_VERSION, peerId: SPECTATOR_ID, token: "", received: 0, timeout: TIMEOUT_SECONDS, grace: 0 };
+        const welcome = {
+          ...header,
+          version: PROTOCOL_VERSION,
+          peerId: SPECTATOR_ID,
+          token: "",
+          received: 0,
+          timeout: TIMEOUT_SECONDS,
+          grace: 0,
+        };
         wire.send(encodeJson(Packet.Welcome, welcome));
         channel.attach(wire, TIMEOUT_SECONDS);
       },
@@ -121,7 +133,13 @@ export class Playback {
       this.#connect();
       const { mirror } = new Reel(this.replica.core.catalog, []);
       const { sceneSent } = this.replica.core.catalog.messages;
-      this.#channel.send(keyframe(mirror, NOTHING_HELD, standing.filter(({ type }) => type !== sceneSent)));
+      this.#channel.send(
+        keyframe(
+          mirror,
+          NOTHING_HELD,
+          standing.filter(({ type }) => type !== sceneSent),
+        ),
+      );
       this.replica.core.run(() => this.#advance(0));
     });
   }
@@ -129,13 +147,13 @@ export class Playback {
   #advance(seconds: number): void {
     const reel = this.#reel;
     const { frames, duration } = this.recording;
-    const { scenes } = this.replica.core;
-    if (this.#isStateOwed && !scenes.isLoading) {
+    const { core } = this.replica;
+    if (this.#isStateOwed && !core.isLoading) {
       this.#isStateOwed = false;
       this.#channel.send(keyframe(reel.mirror, NOTHING_HELD, [...reel.standing, this.#joined()]));
     }
-    if (!scenes.isLoading) this.#time = Math.min(duration, this.#time + seconds);
-    while (reel.position < this.#framesDue() && !scenes.isLoading && !this.#isStateOwed) {
+    if (!core.isLoading) this.#time = Math.min(duration, this.#time + seconds);
+    while (reel.position < this.#framesDue() && !core.isLoading && !this.#isStateOwed) {
       reel.moveTo(reel.position + 1);
       this.#channel.send(frames[reel.position - 1]);
     }
@@ -161,7 +179,7 @@ export class Playback {
     const { ticks, tickRate } = this.recording;
     const tick = ticks[0] + this.#time * tickRate + 1e-6;
     let low = 0;
-    for (let high = ticks.length; low < high; ) {
+    for (let high = ticks.length; low < high;) {
       const middle = (low + high) >> 1;
       if (ticks[middle] <= tick) low = middle + 1;
       else high = middle;

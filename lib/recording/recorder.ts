@@ -55,11 +55,12 @@ export class Recorder {
 
   /** What earlier frames said that still holds. */
   #standingMessages(): Message[] {
-    const { catalog, scenes, store } = this.#replica.core;
+    const { catalog, scene: state, store } = this.#replica.core;
     const { master, scene, destroyed, sceneSent } = catalog.messages;
     const messages = [master.create(store.masterIds.value ?? 0)];
-    if (scenes.current.sequence > 0) messages.push(scene.create(scenes.current, store), destroyed.create([...scenes.destroyed]));
-    if (scenes.current.sequence > 0 && scenes.status === "ready") messages.push(sceneSent.create(scenes.current.sequence));
+    if (state.sequence === 0) return messages;
+    messages.push(scene.create(state.scenes.value, store), destroyed.create([...state.destroyed]));
+    if (state.isSent.value) messages.push(sceneSent.create(state.sequence));
     return messages;
   }
 

@@ -75,7 +75,8 @@ export class Reel {
     const last = this.bookmarks.at(-1);
     if (last && position <= last.position) return;
     this.bytesSinceBookmark += this.frames[position - 1].length;
-    if (this.bytesSinceBookmark < Math.max(MIN_BOOKMARK_GAP_BYTES, BOOKMARK_SPACING * (last?.frame.length ?? 0))) return;
+    if (this.bytesSinceBookmark < Math.max(MIN_BOOKMARK_GAP_BYTES, BOOKMARK_SPACING * (last?.frame.length ?? 0)))
+      return;
     this.bookmarks.push({ position, frame: keyframe(this.mirror, NOTHING_HELD, this.standing) });
     this.bytesSinceBookmark = 0;
   }

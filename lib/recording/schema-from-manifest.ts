@@ -1,5 +1,6 @@
 import { defineEvent, type Schema } from "../protocol/catalog.js";
 import type { Manifest } from "../protocol/manifest.js";
+import { ownerAuthority } from "../replica/shared-mode/owner-authority.js";
 import type { ClassDescription } from "../schema/blueprint.js";
 import { decorate, Input, Networked, Rpc, Synced, Synchronized } from "../schema/decorators.js";
 import { type Description, type FieldType, NO_SCOPE, requireArgument } from "../schema/field-type.js";
@@ -30,9 +31,16 @@ const BUILDERS = new Map<string, Build>([
   ["map", ([key, item, capacity], inner) => t.map(inner(key), inner(item), capacity)],
   ["set", ([key, capacity], inner) => t.set(inner(key), capacity)],
   ["typedArray", ([name, capacity]) => t.typedArray(Reflect.get(globalThis, name) as Uint8ArrayConstructor, capacity)],
-  ["struct", ([members], inner) => t.struct(Object.fromEntries((members as [string, Description][]).map(([name, type]) => [name, inner(type)])))],
+  [
+    "struct",
+    ([members], inner) =>
+      t.struct(Object.fromEntries((members as [string, Description][]).map(([name, type]) => [name, inner(type)]))),
+  ],
   // Without the game's code, a custom value stays in its wire form.
-  ["custom", ([name, wire], inner) => t.custom({ name, wire: inner(wire), encode: (value) => value, decode: (value) => value })],
+  [
+    "custom",
+    ([name, wire], inner) => t.custom({ name, wire: inner(wire), encode: (value) => value, decode: (value) => value }),
+  ],
 ]);
 
 function typeFrom([name, ...parameters]: Description, depth = 0): FieldType {
@@ -48,10 +56,12 @@ function classFrom(key: string, { fields, rpcs, input, authority }: ClassDescrip
   class Recorded extends Entity {
     constructor() {
       super();
-      for (const [name, type] of initials) Reflect.set(this, name, type?.read(type.emptyCells(), 0, undefined, NO_SCOPE));
+      for (const [name, type] of initials)
+        Reflect.set(this, name, type?.read(type.emptyCells(), 0, undefined, NO_SCOPE));
     }
   }
-  const define = (name: string, descriptor: PropertyDescriptor) => Object.defineProperty(Recorded.prototype, name, { configurable: true, ...descriptor });
+  const define = (name: string, descriptor: PropertyDescriptor) =>
+    Object.defineProperty(Recorded.prototype, name, { configurable: true, ...descriptor });
   const members = new Map<string, object[]>();
   for (const { name, index, type: description, to, computed } of fields) {
     const type = typeFrom(description);
@@ -70,7 +80,7 @@ function classFrom(key: string, { fields, rpcs, input, authority }: ClassDescrip
     members.set(name, [Input(initials.get(name) as FieldType<object>)]);
   }
   Object.defineProperty(Recorded, "name", { value: key });
-  return decorate(Recorded, Object.fromEntries(members), Synchronized({ authority }));
+  return decorate(Recorded, Object.fromEntries(members), Synchronized({ authority: authority && ownerAuthority }));
 }
 
 /** Classes and events that hold the data of a game whose own are not at hand. */

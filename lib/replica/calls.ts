@@ -48,11 +48,11 @@ export class Calls {
 
   /** A call that this replica's own code makes. */
   call(entity: Entity, procedure: Procedure, args: unknown[], peerId = 0): unknown {
-    const { catalog, store, authoring } = this.core;
+    const { catalog, store } = this.core;
     const { to = "authority" } = procedure;
     const messages = catalog.procedureOf(entity.net.table.type, procedure.name);
     const { label } = messages.call;
-    const authored = authoring.entities.get(entity);
+    const authored = this.core.captureOf(entity);
     const runHere = () =>
       runBody(entity, procedure, [...Array.from(procedure.args ?? [], (_, at) => args[at]), { id: this.core.peerId }]);
     if (!entity.net.isSpawned) return failedCall(store.report, "despawned", `${label}: the entity is gone`);
@@ -116,7 +116,7 @@ export class Calls {
   private receive({ procedure, type }: ProcedureMessages, { id, peerId, args }: CallMessage, scope: Scope): unknown {
     const entity = scope.find(id) as Entity | undefined;
     if (entity?.net.table.type !== type) throw new CallError("despawned", "the entity is gone");
-    if ((procedure.to ?? "authority") === "authority" && !this.core.authoring.entities.has(entity)) {
+    if ((procedure.to ?? "authority") === "authority" && !this.core.hasStateAuthority(entity)) {
       throw entity.net.isSpawned
         ? new Refusal("its authority has changed")
         : new CallError("despawned", "the entity is gone");

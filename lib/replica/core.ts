@@ -13,18 +13,17 @@ import type { DespawnReason } from "../state/events.js";
 import type { CaptureRow, Home, OwnershipAction } from "../state/home.js";
 import type { Side } from "../state/side.js";
 import { Store } from "../state/store.js";
+import type { Table } from "../state/table.js";
 import { type Clock, systemClock } from "../transport/clock.js";
-import { Authoring } from "./authoring.js";
 import { Calls } from "./calls.js";
 import { Connection, type ConnectionListener } from "./connection.js";
 import { Population } from "./population.js";
-import { type SceneLoader, Scenes } from "./scenes.js";
-import { Ticker } from "./ticker.js";
+import { SceneState } from "./scene-state.js";
+import type { Authoring } from "./shared-mode/authoring.js";
+import type { Ticker } from "./ticker.js";
 import { Uplink } from "./uplink.js";
 
 export interface ReplicaOptions<SceneData = unknown> extends Schema<SceneData> {
-  /** Loads each scene. Until it resolves, the scene's entities are held back. */
-  readonly loadScene?: SceneLoader<NoInfer<SceneData>>;
   /** Seconds to wait for the reply to a call. The default is 10. */
   readonly callTimeout?: number;
   readonly clock?: Clock;
@@ -61,13 +60,16 @@ export class ReplicaCore implements Home, ConnectionListener {
   readonly conclusions = new Dispatcher<Scope>();
   readonly observers = new Set<ReplicaObserver>();
   readonly uplink = new Uplink(this);
-  readonly ticker = new Ticker(this);
   readonly connection: Connection;
   readonly population: Population;
-  readonly authoring: Authoring;
   readonly calls: Calls;
-  readonly scenes: Scenes;
+  readonly scene: SceneState;
   readonly report: (error: unknown) => void;
+  // What a game does not use is not here, and not in its bundle. Each part fills in its own.
+  authoring: Authoring | undefined;
+  ticker: Ticker | undefined;
+  instanceFor: ((id: number, table: Table) => Entity | undefined) | undefined;
+  isLoading = false;
   predicting: PredictedTick | undefined;
   lookBack: ((viewer: Entity, target: Entity, field: string) => unknown) | undefined;
   /** Frames that came while updates were paused. */
@@ -85,12 +87,14 @@ export class ReplicaCore implements Home, ConnectionListener {
     this.mirror = new Mirror({ messageTypes: catalog.messageTypes, tableAt: (index) => store.tables[index] });
     this.connection = new Connection(catalog, this.clock, this);
     this.population = new Population(this);
-    this.authoring = new Authoring(this);
     this.calls = new Calls(this, options.callTimeout ?? DEFAULT_CALL_TIMEOUT);
-    this.scenes = new Scenes(this, options.loadScene);
+    this.scene = new SceneState(this);
     this.notices.on(catalog.messages.master, (id) => store.masterIds.next(id || undefined));
     this.conclusions.on(catalog.messages.joined, () => this.connection.onJoined());
-    for (const { blueprint } of catalog.types) routeCalls(blueprint);
+    for (const { blueprint } of catalog.types) {
+      routeCalls(blueprint);
+      if (typeof blueprint.options.authority === "object") blueprint.options.authority.install(this as never);
+    }
   }
 
   get peerId(): number | undefined {
@@ -114,7 +118,7 @@ export class ReplicaCore implements Home, ConnectionListener {
 
   /** Sends this client's changes and messages, and reports the changes. */
   flush(): void {
-    this.uplink.sendFrame(this.ticker.tick);
+    this.uplink.sendFrame(this.ticker?.tick ?? 0);
     this.publish([]);
   }
 
@@ -137,15 +141,15 @@ export class ReplicaCore implements Home, ConnectionListener {
   onClosed(reason: string): void {
     this.heldFrames &&= [];
     this.run(() => {
-      this.ticker.stop();
+      this.ticker?.stop();
       this.population.evictAll();
       this.mirror.clear();
       this.uplink.clear();
-      this.authoring.clear();
+      this.authoring?.clear();
       this.calls.pending.failAll("disconnected", reason);
       for (const observer of this.observers) observer.onClosed?.();
       this.publish([]);
-      this.scenes.clear();
+      this.scene.clear();
       if (this.store.masterIds.value !== undefined) this.store.masterIds.next(undefined);
       if (!this.connection.channel) this.connection.states.next({ status: "closed", reason });
     });
@@ -153,25 +157,25 @@ export class ReplicaCore implements Home, ConnectionListener {
 
   onOwnerKnown(entity: Entity): void {
     const isOwn = this.hasInputAuthority(entity);
-    this.authoring.onOwnerKnown(entity, isOwn);
+    this.authoring?.onOwnerKnown(entity, isOwn);
     for (const observer of this.observers) observer.onOwnerKnown?.(entity, isOwn);
   }
 
   onDeparted(entity: Entity, reason: DespawnReason): void {
-    this.authoring.onDeparted(entity, reason);
-    this.scenes.onDeparted(entity, reason);
+    this.authoring?.onDeparted(entity, reason);
+    this.scene.onDeparted(entity, reason);
     if (entity.net.meta.ownerId !== 0) for (const observer of this.observers) observer.onOwnerKnown?.(entity, false);
   }
 
   tickOf(entity: Entity): number {
     const { row } = entity.net;
     return row >= 0 && this.population.tableOf(entity).simulated.has(row)
-      ? (this.predicting ?? this.ticker).tick
+      ? (this.predicting ?? this.ticker!).tick
       : this.store.tick;
   }
 
   hasStateAuthority(entity: Entity): boolean {
-    return this.authoring.entities.has(entity);
+    return this.captureOf(entity) !== undefined;
   }
 
   hasInputAuthority({ net }: Entity): boolean {
@@ -179,7 +183,7 @@ export class ReplicaCore implements Home, ConnectionListener {
   }
 
   captureOf(entity: Entity): CaptureRow | undefined {
-    return this.authoring.entities.get(entity);
+    return this.authoring?.entities.get(entity);
   }
 
   changeOwner(entity: Entity, action: OwnershipAction, peerId: number): Promise<void> {
@@ -227,7 +231,7 @@ export class ReplicaCore implements Home, ConnectionListener {
       streams.queueChanges(table, store.tick, isEcho);
       table.journal.clear();
     }
-    this.uplink.onPublished();
+    this.authoring?.outgoing.onPublished();
     population.detachDeparted();
     this.mirror.settle();
     const batch = streams.take();
@@ -240,7 +244,6 @@ export class ReplicaCore implements Home, ConnectionListener {
     population.callHooks("onDespawned");
     streams.emitDespawns(batch);
     if (batch.despawns.length > 0) this.calls.failFor(batch.despawns);
-    this.scenes.afterFrame();
     this.dispatch(this.conclusions, messages, scope);
   }
 

@@ -33,7 +33,7 @@ export class Population {
     const confirmed: Entity[] = [];
     for (const source of touched) {
       source.mirror.arrivals.forEach((row) => {
-        const own = this.core.authoring.confirm(source, row);
+        const own = this.core.authoring?.confirm(source, row);
         const entity = own === undefined ? this.create(source, row) : undefined;
         if (entity) arrived.push(entity);
         else if (own) confirmed.push(own);
@@ -117,7 +117,7 @@ export class Population {
     const { table, mirror } = source;
     const id = mirror.ids[row];
     try {
-      const bound = this.core.scenes.instanceFor(id, table);
+      const bound = this.core.instanceFor?.(id, table);
       const entity = bound ?? new table.type.Class();
       unshareFields(entity, table.blueprint, entity.net.id === 0);
       entity.net.attach(table, row, id);

@@ -2,7 +2,6 @@ import type { MirrorTable } from "../protocol/mirror-table.js";
 import type { Field } from "../schema/blueprint.js";
 import { type Cell, sameCell } from "../schema/cells.js";
 import type { Scope } from "../schema/field-type.js";
-import { META_TYPE } from "../schema/meta.js";
 import { assign, valueOf } from "../state/assign.js";
 import type { Entity } from "../state/entity.js";
 import { GROUP_HEADER } from "../state/journal.js";
@@ -52,7 +51,7 @@ export class ReplicaTable {
 
   /** The rate and teleports of an entity that this client writes are its own to say. */
   assignMeta({ net }: Entity, row: number): void {
-    const meta = META_TYPE.read(this.table.load(row, this.table.blueprint.metaField, cells), 0, undefined, this.store);
+    const meta = this.table.metaOf(row);
     net.meta = this.authored.has(row) ? { ...net.meta, ownerId: meta.ownerId } : meta;
   }
 

@@ -2,11 +2,12 @@ import type { Observable } from "rxjs";
 import type { EventType } from "../protocol/catalog.js";
 import type { Writable } from "../schema/field-type.js";
 import { type Entity, nameOf } from "../state/entity.js";
+import type { CaptureRow } from "../state/home.js";
+import type { Scene } from "../state/scene.js";
 import { type Init, initialize, Side, type SpawnOptions } from "../state/side.js";
 import type { Store } from "../state/store.js";
 import type { ConnectionState, Target } from "./connection.js";
 import { ReplicaCore, type ReplicaOptions } from "./core.js";
-import type { ReplicaScenes } from "./scenes.js";
 
 /** One client's mirror of a world. It applies each frame as it arrives. */
 export class Replica<SceneData = unknown> extends Side {
@@ -14,23 +15,26 @@ export class Replica<SceneData = unknown> extends Side {
   readonly core: ReplicaCore;
   /** @internal */
   readonly store: Store;
-  readonly scenes: ReplicaScenes<SceneData>;
+  /** The current scene, and each later one, as soon as the world has changed to it. */
+  readonly scene$: Observable<Scene<SceneData | undefined>>;
   /** The connection's state now, and each time that it changes. */
   readonly connection$: Observable<ConnectionState>;
-  readonly #loadsScenes: boolean;
 
   constructor(options: ReplicaOptions<SceneData>) {
     super();
     this.core = new ReplicaCore(this, options as ReplicaOptions);
     this.store = this.core.store;
-    this.scenes = this.core.scenes as unknown as ReplicaScenes<SceneData>;
+    this.scene$ = this.store.errors.guard(this.core.scene.scenes as Observable<Scene<SceneData>>);
     this.connection$ = this.store.errors.guard(this.core.connection.states);
-    this.#loadsScenes = options.loadScene !== undefined;
   }
 
   /** This client's id in the world, while it is connected. */
   get peerId(): number | undefined {
     return this.core.peerId;
+  }
+
+  get scene(): Scene<SceneData | undefined> {
+    return this.core.scene.scenes.value as Scene<SceneData>;
   }
 
   get connection(): ConnectionState {
@@ -48,7 +52,7 @@ export class Replica<SceneData = unknown> extends Side {
    * tick. `auth` is any JSON, and goes to the world's `authenticate`.
    */
   connect(target: Target, { auth }: { readonly auth?: unknown } = {}): Promise<void> {
-    return this.core.connection.connect(target, { auth, loadsScenes: this.#loadsScenes });
+    return this.core.connection.connect(target, { auth, loadsScenes: this.core.instanceFor !== undefined });
   }
 
   /** Leaves for good. Every entity despawns, with the reason "disconnected". */
@@ -73,18 +77,24 @@ export class Replica<SceneData = unknown> extends Side {
   }
 
   spawn<E extends Entity>(Class: new () => E, init?: NoInfer<Init<E>>, options: SpawnOptions = {}): E {
-    return this.core.authoring.spawn<E>(this.store.tableOf(Class), options, (entity) => initialize(entity, init));
+    const table = this.store.tableOf(Class);
+    if (!table.blueprint.isShared)
+      throw new Error(
+        `This replica has no authority to spawn a ${table.type.key}: only the world may, unless the class has ownerAuthority`,
+      );
+    return this.core.authoring!.spawn<E>(table, options, (entity) => initialize(entity, init));
   }
 
   despawn(entity: Entity): void {
     this.store.requireOwn(entity);
-    if (entity.net.isSpawned) this.core.authoring.despawn(entity);
+    if (!entity.net.isSpawned) return;
+    this.#authored(entity, "despawn");
+    this.core.authoring!.despawn(entity);
   }
 
   sync(entity: Entity, { force = false } = {}): void {
     this.store.requireOwn(entity);
-    const authored = this.core.captureOf(entity);
-    if (!authored) throw new Error(`This replica has no authority over ${nameOf(entity)}, so it cannot sync it`);
+    const authored = this.#authored(entity, "sync");
     authored.capture.flush(authored.row, force);
     this.core.uplink.hurry();
   }
@@ -97,6 +107,12 @@ export class Replica<SceneData = unknown> extends Side {
   /** Sends an event to the world. */
   emit<T>(event: EventType<T>, payload: NoInfer<Writable<T>>): void {
     this.core.calls.emit(event, payload);
+  }
+
+  #authored(entity: Entity, action: string): CaptureRow {
+    const authored = this.core.captureOf(entity);
+    if (!authored) throw new Error(`This replica has no authority over ${nameOf(entity)}, so it cannot ${action} it`);
+    return authored;
   }
 
   #hold(isHeld: boolean): void {

@@ -12,6 +12,10 @@ export interface Simulator {
   beforeTick(tick: number): void;
 }
 
+export function tickerOf(core: ReplicaCore): Ticker {
+  return (core.ticker ??= new Ticker(core));
+}
+
 /** A replica's own ticks. They run only while it has something to simulate or to send. */
 export class Ticker {
   tick = 0;
@@ -49,8 +53,8 @@ export class Ticker {
     const { authoring, store } = this.core;
     this.tick++;
     this.simulator?.beforeTick(this.tick);
-    for (const entity of Array.from(authoring.entities.keys()))
-      if (authoring.entities.has(entity)) store.simulate(entity);
+    for (const entity of Array.from(authoring?.entities.keys() ?? []))
+      if (authoring!.entities.has(entity)) store.simulate(entity);
     this.core.flush();
   }
 
@@ -70,7 +74,7 @@ export class Ticker {
       this.advance();
       if (this.cancel !== running) return;
       this.cancel = undefined;
-      if (authoring.entities.size > 0 || uplink.isPending || this.simulator?.isActive) this.schedule();
+      if (authoring?.entities.size || uplink.isPending || this.simulator?.isActive) this.schedule();
     });
   }
 }

@@ -57,6 +57,8 @@ export interface ClassDescription {
 export class Blueprint {
   readonly probe: object;
   readonly isSynchronized: boolean;
+  /** Its owner writes it. */
+  readonly isShared: boolean;
   readonly options: SynchronizedOptions;
   readonly members: readonly Member[];
   readonly procedures: readonly Procedure[];
@@ -85,6 +87,7 @@ export class Blueprint {
     this.probe = buildProbe(Class);
     this.isSynchronized = declared.some(({ options }) => options);
     this.options = mergeOptions(levels);
+    this.isShared = typeof this.options.authority === "object";
     this.members = resolveMembers(levels, this.probe);
     this.input = declared.findLast(({ input }) => input)?.input;
     this.listeners = declared.flatMap(({ listeners }) => listeners);
@@ -127,7 +130,7 @@ export class Blueprint {
         to,
       })),
       input: this.input?.type.description,
-      authority: this.options.authority === "owner" ? "owner" : undefined,
+      authority: this.isShared ? "owner" : undefined,
     };
   }
 
@@ -194,7 +197,7 @@ export class Blueprint {
     if (!input) return;
     const where = `${Class.name}.${input.name} is an @Input, so`;
     requireArgument(!this.fieldsByName.has(input.name), `${where} it cannot also replicate`);
-    requireArgument(options.authority !== "owner", `${where} the world must have authority`);
+    requireArgument(!this.isShared, `${where} the world must have authority`);
     const misfit = input.type.write(Reflect.get(probe, input.name), input.type.emptyCells(), 0, NO_SCOPE);
     if (misfit) throw new TypeError(`${where} it needs a neutral initial value: ${misfit.describe("it")}`);
   }

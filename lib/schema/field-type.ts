@@ -1,4 +1,4 @@
-import { type Cell, type Column, emptyCell } from "./cells.js";
+import { type Cell, type Cells, type Column, emptyCell } from "./cells.js";
 
 /** Anything with an entity's identity. The schema knows no more of entities than this. */
 export interface Identified {
@@ -99,6 +99,14 @@ export abstract class FieldType<T = unknown> {
     return base;
   }
 
+  /** @internal A copy that can be patched without touching the value. Its parts may still be shared. */
+  copy(value: object): unknown {
+    return Object.assign(Object.create(Object.getPrototypeOf(value)), value);
+  }
+
+  /** @internal For a collection: a function that says how each version differs from the last. */
+  trackItems?(scope: Scope): (cells: Cells) => ItemChanges<unknown, unknown>;
+
   /** @internal A value's cells, or undefined if it does not fit. */
   flatten(value: unknown, scope: Scope): Cell[] | undefined {
     const cells = this.emptyCells();
@@ -119,6 +127,16 @@ export interface RefPath {
 
 export function shiftRefs(refs: readonly RefPath[], by: number): RefPath[] {
   return refs.map((path) => ({ ...path, at: path.at + by }));
+}
+
+/** What one tick did to a collection. An array's keys are indices, and a set's are its members. */
+export interface ItemChanges<Key, Item> {
+  readonly added: readonly { readonly key: Key; readonly value: Item }[];
+  /** An array's indices here are those from before the change. */
+  readonly removed: readonly { readonly key: Key; readonly value: Item }[];
+  readonly changed: readonly { readonly key: Key; readonly value: Item; readonly previous: Item }[];
+  /** Whether the items that stayed are in another order. */
+  readonly reordered: boolean;
 }
 
 /** The TypeScript type that a field type gives. */

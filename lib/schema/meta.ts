@@ -1,7 +1,4 @@
-import { array } from "./types/collections.js";
-import { custom } from "./types/custom.js";
-import { counter, uint32, uint8 } from "./types/integers.js";
-import { struct } from "./types/struct.js";
+import { CountersType } from "./types/counters.js";
 
 /** What the library itself replicates about an entity. In each member, 0 means none. */
 export interface Meta {
@@ -15,10 +12,12 @@ export interface Meta {
 
 export const NO_META: Meta = { ownerId: 0, parentId: 0, period: 0, teleports: 0 };
 
-// As a list of at most one, it costs a plain entity one cell and one bit.
-export const META_TYPE = custom({
-  name: "meta",
-  wire: array(struct({ ownerId: uint32(), parentId: counter(), period: uint32(), teleports: uint8() }), 1),
-  encode: (meta: Meta) => (meta === NO_META ? [] : [meta]),
-  decode: ([meta]) => meta ?? NO_META,
-});
+// As a list that is usually empty, it costs a plain entity one cell and one bit.
+export const META_TYPE = new CountersType<Meta>(
+  4,
+  (meta) => (meta === NO_META ? [] : [meta.ownerId, meta.parentId, meta.period, meta.teleports]),
+  (numbers) =>
+    numbers.length < 4
+      ? NO_META
+      : { ownerId: numbers[0], parentId: numbers[1], period: numbers[2], teleports: numbers[3] },
+);

@@ -16,6 +16,12 @@ export interface Rate {
 /** The owner, or the peers that joined the group which this member of the entity names. */
 export type Audience = "owner" | { readonly group: string };
 
+export interface Authority {
+  readonly name: "owner";
+  /** @internal Gives a replica what it needs for this. */
+  install(core: never): unknown;
+}
+
 export interface SynchronizedOptions extends Rate {
   /** Compare the fields only after `net.markDirty()`. */
   readonly manual?: boolean;
@@ -25,8 +31,8 @@ export interface SynchronizedOptions extends Rate {
   readonly to?: Audience;
   /** Its weight under a byte budget. The default is 1. */
   readonly priority?: number;
-  /** Who writes the state. The default is `"world"`. */
-  readonly authority?: "world" | "owner";
+  /** Who writes the state: the world, which is the default, or with `ownerAuthority` the owner. */
+  readonly authority?: "world" | Authority;
   /** What happens when the owner leaves. The default is `"despawn"`. */
   readonly onOwnerLeft?: "despawn" | "orphan" | "handOver";
   /** Which clients may take ownership. The default is `"nobody"`. */

@@ -1,4 +1,4 @@
-import "reflect-metadata";
+import "reflect-metadata/lite";
 import type { FieldType } from "./field-type.js";
 import type { NetworkedOptions, RpcOptions, SyncedOptions, SynchronizedOptions } from "./options.js";
 

@@ -1,6 +1,5 @@
 import { type FieldType, type Identified, isObject, type Scope } from "./field-type.js";
 import { ConvertedType } from "./types/custom.js";
-import { ListType } from "./types/list.js";
 import { RefType } from "./types/ref.js";
 import { ScalarType } from "./types/scalar.js";
 
@@ -30,14 +29,7 @@ export function unshare(type: FieldType, value: unknown, seen: WeakSet<object>):
   if (!type.isMutable || !isObject(value)) return value;
   let own: unknown = value;
   const isWrapper = type.description[0] === "optional";
-  if (!isWrapper && (seen.has(value) || Object.isFrozen(value))) own = copyOf(type, value);
+  if (!isWrapper && (seen.has(value) || Object.isFrozen(value))) own = type.copy(value);
   if (!isWrapper && isObject(own)) seen.add(own);
   return type.mapParts(own, (inner, part) => unshare(inner, part, seen));
-}
-
-function copyOf(type: FieldType, value: object): unknown {
-  if (type instanceof ListType) return type.copy(value);
-  // Only its own `decode` knows how to make a custom value, and does so when given none.
-  if (type instanceof ConvertedType) return undefined;
-  return Object.assign(Object.create(Object.getPrototypeOf(value)), value);
 }

@@ -30,7 +30,10 @@ export const SYNCHRONIZED_RULES: Rules = {
   ],
   to: AUDIENCE,
   priority: POSITIVE,
-  authority: oneOf("world", "owner"),
+  authority: [
+    (value) => value === "world" || (isObject(value) && "install" in value),
+    '"world", or ownerAuthority from tickwire',
+  ],
   onOwnerLeft: oneOf("despawn", "orphan", "handOver"),
   takeover: oneOf("nobody", "released", "anyone", "master"),
   persistent: FLAG,

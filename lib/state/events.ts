@@ -1,4 +1,4 @@
-import type { Snapshot } from "../schema/field-type.js";
+import type { ItemChanges, Snapshot } from "../schema/field-type.js";
 import type { Entity, FieldName } from "./entity.js";
 
 /** Some of an entity's fields, as copies that later frames leave alone. */
@@ -22,16 +22,6 @@ export interface OwnershipChange {
   readonly entity: Entity;
   readonly ownerId: number | undefined;
   readonly previousOwnerId: number | undefined;
-}
-
-/** What one tick did to a collection. An array's keys are indices, and a set's are its members. */
-export interface ItemChanges<Key, Item> {
-  readonly added: readonly { readonly key: Key; readonly value: Item }[];
-  /** An array's indices here are those from before the change. */
-  readonly removed: readonly { readonly key: Key; readonly value: Item }[];
-  readonly changed: readonly { readonly key: Key; readonly value: Item; readonly previous: Item }[];
-  /** Whether the items that stayed are in another order. */
-  readonly reordered: boolean;
 }
 
 export type ItemChangesOf<Collection> =

@@ -1,10 +1,9 @@
 import type { Field } from "../schema/blueprint.js";
-import { NO_SCOPE, type Scope } from "../schema/field-type.js";
-import { META_TYPE } from "../schema/meta.js";
+import { type Scope } from "../schema/field-type.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
 import type { Table } from "./table.js";
 import { Track } from "./track.js";
-import { previousCells } from "./updates.js";
+import { previousMeta } from "./updates.js";
 
 /** Strings and collections have no values in between, so they keep no history. */
 export function isTrackable({ type }: Field): boolean {
@@ -60,9 +59,9 @@ export class History {
   /** True if the row teleported. */
   private applyMeta(group: number, row: number): boolean {
     const { table } = this;
-    const before = META_TYPE.read(previousCells(table, group, table.blueprint.metaField), 0, undefined, NO_SCOPE);
+    const before = previousMeta(table, group);
     for (const track of this.tracks) track?.setPeriod(row, this.periodOf(track.field, row));
-    return before.teleports !== this.metaOf(row).teleports;
+    return before.teleports !== this.table.metaOf(row).teleports;
   }
 
   private startRow(track: Track, row: number, tick: number): void {
@@ -71,11 +70,7 @@ export class History {
 
   // A field can go out only on a tick on which its entity syncs.
   private periodOf(field: Field, row: number): number {
-    const entityPeriod = this.metaOf(row).period || (this.periods[0] ?? 1);
+    const entityPeriod = this.table.metaOf(row).period || (this.periods[0] ?? 1);
     return Math.ceil((this.periods[1 + field.position] ?? 1) / entityPeriod) * entityPeriod;
-  }
-
-  private metaOf(row: number): ReturnType<typeof META_TYPE.read> {
-    return META_TYPE.read(this.table.load(row, this.table.blueprint.metaField), 0, undefined, NO_SCOPE);
   }
 }

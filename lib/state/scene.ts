@@ -63,8 +63,8 @@ export class SceneKeys {
     return this.sceneKeys.get(id) ?? this.globalKeys.get(id);
   }
 
-  isGlobal(id: number): boolean {
-    return this.globalKeys.has(id);
+  get globalIds(): number[] {
+    return [...this.globalKeys.keys()];
   }
 }
 

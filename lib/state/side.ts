@@ -1,7 +1,6 @@
 import type { Observable } from "rxjs";
 import type { Field } from "../schema/blueprint.js";
 import type { Snapshot } from "../schema/field-type.js";
-import { ListType } from "../schema/types/list.js";
 import type { Entities } from "./collection.js";
 import { type Callable, Entity, type EntityClass, type FieldName, type MethodName } from "./entity.js";
 import type { Despawn, ItemChangesOf, OwnershipChange, Update } from "./events.js";
@@ -100,14 +99,14 @@ export abstract class Side {
   /** What is added to, removed from and changed in a collection, starting with all that it holds. */
   watchItems<E extends Entity, K extends FieldName<E>>(entity: E, field: K): Observable<ItemChangesOf<E[K]>> {
     const watched = this.fieldOf(entity, field);
-    if (!(watched.type instanceof ListType)) {
+    if (!watched.type.trackItems) {
       throw new TypeError(`${entity.net.type}.${field} is not an array, map or set: use watch`);
     }
     const items = this.store.streams.watchers.items(entity, watched);
     return this.store.errors.guard(items as Observable<ItemChangesOf<E[K]>>);
   }
 
-  /** Creates an entity. A replica may do so only for a class with `authority: "owner"`. */
+  /** Creates an entity. A replica may do so only for a class with `ownerAuthority`. */
   abstract spawn<E extends Entity>(Class: new () => E, init?: NoInfer<Init<E>>, options?: SpawnOptions): E;
 
   /** Removes an entity and its sub-objects. One that is already gone is left alone. */

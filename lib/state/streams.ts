@@ -1,14 +1,13 @@
 import { Subject } from "rxjs";
 import type { Field } from "../schema/blueprint.js";
 import type { Identified, Scope } from "../schema/field-type.js";
-import { META_TYPE } from "../schema/meta.js";
 import { Collection } from "./collection.js";
 import { Entity, type EntityClass } from "./entity.js";
 import type { Errors } from "./errors.js";
 import type { Despawn, DespawnReason, OwnershipChange, Update } from "./events.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
 import { isTypeOf, type Table } from "./table.js";
-import { addChange, emptyUpdate, type Moment, previousCells } from "./updates.js";
+import { addChange, emptyUpdate, type Moment, previousMeta } from "./updates.js";
 import { Watchers } from "./watchers.js";
 
 /** What one tick or frame has to say. It is whole before any subscriber runs. */
@@ -96,9 +95,7 @@ export class Streams {
     batch.tick = tick;
     // Each section of a row, and each `touch` of it, comes as a group of its own.
     const hasRepeats =
-      blueprint.sections.length > 1 ||
-      blueprint.options.authority === "owner" ||
-      blueprint.fields.some(({ type }) => type.refs.length > 0);
+      blueprint.sections.length > 1 || blueprint.isShared || blueprint.fields.some(({ type }) => type.refs.length > 0);
     const updates = hasRepeats ? new Map<number, Update>() : undefined;
     const { entries, length } = journal;
     for (let group = 0; group < length; group = entries[group + 1]) {
@@ -169,9 +166,8 @@ export class Streams {
   }
 
   private queueTransfer(table: Table, group: number, entity: Entity): void {
-    const { metaField } = table.blueprint;
-    const previous = META_TYPE.read(previousCells(table, group, metaField), 0, undefined, this.scope);
-    const next = META_TYPE.read(table.load(table.journal.entries[group], metaField), 0, undefined, this.scope);
+    const previous = previousMeta(table, group);
+    const next = table.metaOf(table.journal.entries[group]);
     if (previous.ownerId === next.ownerId) return;
     const ownerId = next.ownerId || undefined;
     this.batch.transfers.push({ entity, ownerId, previousOwnerId: previous.ownerId || undefined });

@@ -1,5 +1,6 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
-import { type Cell, sameCell } from "../schema/cells.js";
+import { type Cell, NO_CELLS, sameCell } from "../schema/cells.js";
+import { type Meta, META_TYPE, NO_META } from "../schema/meta.js";
 import type { Entity, EntityClass } from "./entity.js";
 import type { Home } from "./home.js";
 import { ENTRY_SIZE, GROUP_HEADER, Journal } from "./journal.js";
@@ -128,6 +129,11 @@ export class Table {
   load(row: number, { firstColumn, type }: Field, cells: Cell[] = []): Cell[] {
     for (let i = 0; i < type.columns.length; i++) cells[i] = this.get(row, firstColumn + i);
     return cells;
+  }
+
+  metaOf(row: number): Meta {
+    const cell = this.get(row, this.blueprint.metaField.firstColumn);
+    return cell === NO_CELLS ? NO_META : META_TYPE.read([cell], 0);
   }
 
   private reset(row: number): void {

@@ -1,6 +1,7 @@
 import type { Field } from "../schema/blueprint.js";
 import type { Cell } from "../schema/cells.js";
 import type { Scope } from "../schema/field-type.js";
+import { type Meta, META_TYPE } from "../schema/meta.js";
 import type { Entity } from "./entity.js";
 import type { Update } from "./events.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
@@ -16,7 +17,7 @@ export interface Moment {
 const cells: Cell[] = [];
 
 /** A field's cells as they were before this group of the journal. The result is scratch space. */
-export function previousCells(table: Table, group: number, field: Field): Cell[] {
+function previousCells(table: Table, group: number, field: Field): Cell[] {
   const { entries } = table.journal;
   table.load(entries[group], field, cells);
   for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {
@@ -24,6 +25,10 @@ export function previousCells(table: Table, group: number, field: Field): Cell[]
     if (offset >= 0 && offset < field.type.columns.length) cells[offset] = table.previousAt(entries[group], at);
   }
   return cells;
+}
+
+export function previousMeta(table: Table, group: number): Meta {
+  return META_TYPE.read(previousCells(table, group, table.blueprint.metaField), 0);
 }
 
 export function emptyUpdate(entity: Entity, tick: number): Update {

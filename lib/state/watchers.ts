@@ -1,12 +1,9 @@
 import { Observable, type Subscriber } from "rxjs";
-import { align, NEW_ELEMENT } from "../schema/align.js";
 import type { Field } from "../schema/blueprint.js";
-import { type Cell, type Cells, NO_CELLS, sameCells } from "../schema/cells.js";
-import type { Scope } from "../schema/field-type.js";
-import type { ListType } from "../schema/types/list.js";
+import { type Cell, type Cells, sameCells } from "../schema/cells.js";
+import type { ItemChanges, Scope } from "../schema/field-type.js";
 import { valueOf } from "./assign.js";
 import type { Entity } from "./entity.js";
-import type { ItemChanges } from "./events.js";
 
 /** Turns a field's new cells into what a subscriber gets. `cells` is undefined for a bad value. */
 type Presenter = (value: unknown, cells: Cells | undefined) => void;
@@ -60,11 +57,10 @@ export class Watchers {
   }
 
   items(entity: Entity, field: Field): Observable<ItemChanges<unknown, unknown>> {
-    const type = field.type as ListType<unknown>;
     return this.observe(entity, field, (subscriber) => {
-      const list = new ItemTracker(type, this.scope);
+      const advance = field.type.trackItems!(this.scope);
       return (_value, cells) => {
-        if (cells) subscriber.next(list.advance(cells[0] as Cells));
+        if (cells) subscriber.next(advance(cells[0] as Cells));
       };
     });
   }
@@ -109,50 +105,5 @@ export class Watchers {
       this.check(watcher, true);
       if (!isSpawned) subscriber.complete();
     });
-  }
-}
-
-/** Follows one collection from version to version. */
-class ItemTracker {
-  private cells = NO_CELLS;
-  /** What each element was last reported as, so that a removed reference still names its entity. */
-  private entries: { key: unknown; value: unknown }[] = [];
-
-  constructor(
-    private readonly type: ListType<unknown>,
-    private readonly scope: Scope,
-  ) {}
-
-  advance(cells: Cells): ItemChanges<unknown, unknown> {
-    const { type, cells: before, entries: old } = this;
-    const { stride } = type;
-    const kept = new Uint8Array(old.length);
-    const added = [];
-    const changed = [];
-    const entries = [];
-    let reordered = false;
-    let highest = -1;
-    for (const [index, source] of align(type.columns[0], before, cells).entries()) {
-      const isSame = source !== NEW_ELEMENT && sameCells(before, source * stride, cells, index * stride, stride);
-      const entry = isSame ? old[source] : this.read(cells, index);
-      const placed = type.key || entry.key === index ? entry : { key: index, value: entry.value };
-      entries.push(placed);
-      if (source === NEW_ELEMENT) {
-        added.push(placed);
-        continue;
-      }
-      if (!isSame) changed.push({ ...placed, previous: old[source].value });
-      kept[source] = 1;
-      reordered ||= source < highest;
-      highest = source;
-    }
-    this.cells = cells;
-    this.entries = entries;
-    return { added, removed: old.filter((_, index) => !kept[index]), changed, reordered };
-  }
-
-  private read(cells: Cells, index: number): { key: unknown; value: unknown } {
-    const [key, item] = this.type.readEntry(cells, index, undefined, this.scope);
-    return { key: this.type.key ? key : index, value: this.type.item ? item : key };
   }
 }

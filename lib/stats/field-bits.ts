@@ -13,7 +13,12 @@ const writer = new BitWriter();
  * Adds to `bits`, for each column, what this tick's changes and spawns take when coded again by
  * themselves. Measuring the real frames would put a counter into every hot loop.
  */
-export function addFieldBits(table: Table, spawned: RowSet, weightOf: (section: number) => number, bits: Float64Array): void {
+export function addFieldBits(
+  table: Table,
+  spawned: RowSet,
+  weightOf: (section: number) => number,
+  bits: Float64Array,
+): void {
   const { columns, sections } = table.blueprint;
   const weights = sections.flatMap(({ first, end }, index) => Array<number>(end - first).fill(weightOf(index)));
   const measure = (column: number, extraBits: number): void => {

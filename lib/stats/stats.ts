@@ -69,7 +69,16 @@ export class Stats {
     this.#since = this.#now();
     this.#totals = { ticks: 0, milliseconds: 0, max: 0, bytes: 0, corrections: 0 };
     const tickTime = { mean: ticks === 0 ? 0 : milliseconds / ticks, max };
-    return { seconds, ticks, tickTime, bytes, classes, otherBytes: Math.max(0, bytes - estimate), peers: this.#peers(), corrections };
+    return {
+      seconds,
+      ticks,
+      tickTime,
+      bytes,
+      classes,
+      otherBytes: Math.max(0, bytes - estimate),
+      peers: this.#peers(),
+      corrections,
+    };
   }
 
   close(): void {
@@ -84,7 +93,12 @@ export class Stats {
         const start = performance.now();
         for (const { nextFrame } of core.roster.list) this.#totals.bytes += nextFrame?.length ?? 0;
         for (const source of core.tables) {
-          addFieldBits(source.table, source.capture.fresh, (section) => receiversOf(core, source, section), this.#bits[source.index]);
+          addFieldBits(
+            source.table,
+            source.capture.fresh,
+            (section) => receiversOf(core, source, section),
+            this.#bits[source.index],
+          );
         }
         this.#startedAt += performance.now() - start;
       },
@@ -100,7 +114,8 @@ export class Stats {
       onFrame: (frame: Uint8Array) => {
         const start = performance.now();
         this.#totals.bytes += frame.length;
-        for (const { table, arrived } of core.mirror.touched) addFieldBits(table, arrived, () => 1, this.#bits[table.type.index]);
+        for (const { table, arrived } of core.mirror.touched)
+          addFieldBits(table, arrived, () => 1, this.#bits[table.type.index]);
         this.#startedAt += performance.now() - start;
       },
       afterFrame: () => this.#finish(),
@@ -135,7 +150,12 @@ export class Stats {
 
   #peers(): PeerStats[] {
     const core = this.#core;
-    if ("roster" in core) return core.roster.list.map(({ peer: { id, isConnected, roundTripTime } }) => ({ id, isConnected, roundTripTime }));
+    if ("roster" in core)
+      return core.roster.list.map(({ peer: { id, isConnected, roundTripTime } }) => ({
+        id,
+        isConnected,
+        roundTripTime,
+      }));
     const { peerId: id, connection, roundTripTime } = core.side as Replica;
     return id === undefined ? [] : [{ id, isConnected: connection.status === "connected", roundTripTime }];
   }
@@ -154,7 +174,8 @@ function receiversOf({ roster }: WorldCore, { encoders, capture, table, index }:
     const rows = encoders[section].changed.wordAt(i) | (section === 0 ? capture.fresh.wordAt(i) : 0);
     if (rows === 0) continue;
     records += countBits(rows);
-    for (const { views, nextFrame } of roster.list) if (nextFrame) copies += countBits(rows & views[index].held[section].wordAt(i));
+    for (const { views, nextFrame } of roster.list)
+      if (nextFrame) copies += countBits(rows & views[index].held[section].wordAt(i));
   }
   return records === 0 ? 0 : copies / records;
 }

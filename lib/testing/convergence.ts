@@ -66,13 +66,13 @@ function compareEntity(
   session: Session,
 ): string[] {
   const { table, row, ownerId } = entity.net;
-  const { store, population, authoring } = replica.core;
+  const { store, population } = replica.core;
   const differences =
     ownerId === copy.net.ownerId
       ? []
       : [`${nameOf(entity)} is owned by ${ownerId}, but its copy by ${copy.net.ownerId}`];
   // A predicted entity is ahead on purpose, so it is its row that must agree.
-  const isPredicted = population.tableOf(copy).simulated.has(copy.net.row) && !authoring.entities.has(copy);
+  const isPredicted = population.tableOf(copy).simulated.has(copy.net.row) && !copy.net.hasStateAuthority;
   table.blueprint.stateFields.forEach((field, at) => {
     const theirs = copy.net.table.blueprint.stateFields[at];
     const mayHave = !field.to || session.viewOf(entity).members(field.to).has(row);

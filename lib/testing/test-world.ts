@@ -100,9 +100,7 @@ export class TestWorld<Data = unknown, SceneData = unknown> {
     for (let quiet = 0, ticks = 0; quiet < this.ticksToArrive() && ticks < MAX_WAIT_SECONDS * world.tickRate; ticks++) {
       await letPromisesRun();
       this.step();
-      const activity = this.clients
-        .map(({ replica }) => `${replica.scenes.current.sequence} ${replica.scenes.status}`)
-        .join();
+      const activity = this.clients.map(({ replica }) => `${replica.scene.sequence} ${replica.core.isLoading}`).join();
       quiet = activity !== lastActivity || this.joined.some((client) => this.isCatchingUp(client)) ? 0 : quiet + 1;
       lastActivity = activity;
     }

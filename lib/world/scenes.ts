@@ -13,7 +13,7 @@ import {
   type SceneArguments,
   SceneKeys,
 } from "../state/scene.js";
-import { type SceneLoad, SceneProgress } from "../state/scene-progress.js";
+import { LOAD_STATES, type SceneLoad, SceneProgress } from "../state/scene-progress.js";
 import type { SpawnOptions } from "../state/side.js";
 import type { WorldCore } from "./core.js";
 import type { Session } from "./session.js";
@@ -159,7 +159,11 @@ export class Scenes {
     const { progress } = this;
     const told = this.told.get(session)!;
     if (settings.masterChangesScenes && session === roster.master && told.progressVersion !== progress.version) {
-      messages.unshift(catalog.messages.progress.create(progress.states));
+      messages.unshift(
+        catalog.messages.progress.create(
+          [...progress.states].flatMap(([id, state]) => [id, LOAD_STATES.indexOf(state)]),
+        ),
+      );
       told.progressVersion = progress.version;
     }
     if (told.sequence !== sequence) told.destroyed = 0;

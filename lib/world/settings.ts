@@ -15,7 +15,7 @@ export interface LinkInfo {
   readonly headers?: Readonly<Record<string, string | string[] | undefined>>;
 }
 
-/** What a client wants to do to an entity of a class with `authority: "owner"`. */
+/** What a client wants to do to an entity of a class with `ownerAuthority`. */
 export interface ClientWrite<Data = unknown> {
   readonly action: "spawn" | "write" | "despawn";
   readonly peer: Peer<Data>;

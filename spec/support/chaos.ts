@@ -1,4 +1,17 @@
-import { decorate, defineEvent, Entity, Input, Networked, Rpc, Synced, Synchronized, t, Timeline } from "tickwire";
+import {
+  decorate,
+  defineEvent,
+  Entity,
+  Input,
+  Networked,
+  ownerAuthority,
+  Rpc,
+  SceneLoader,
+  Synced,
+  Synchronized,
+  t,
+  Timeline,
+} from "tickwire";
 import { seededRandom, type TestClient, TestWorld } from "tickwire/testing";
 import { below, dump, type Kind, pick, type Random, randomKind } from "./random-data.js";
 
@@ -59,7 +72,11 @@ function buildClasses(random: Random, depth: number) {
     Idle: subclass({ manual: true, onOwnerLeft: "orphan" }),
     Mover: subclass({ position: ["x", "y"], priority: 2 }),
     Teamed: subclass({ to: { group: "team" }, onOwnerLeft: "handOver" }),
-    Toy: subclass({ authority: "owner", takeover: "anyone", onOwnerLeft: pick(random, ["despawn", "handOver"]) }),
+    Toy: subclass({
+      authority: ownerAuthority,
+      takeover: "anyone",
+      onOwnerLeft: pick(random, ["despawn", "handOver"]),
+    }),
     Runner,
   };
   return { kinds, types, initials: Object.fromEntries(initials) };
@@ -68,6 +85,7 @@ function buildClasses(random: Random, depth: number) {
 interface Player {
   client: TestClient;
   timeline?: Timeline;
+  loader?: SceneLoader;
   view?: { x: number; y: number };
   teams: Set<number>;
   overrides: WeakMap<Entity, boolean>;
@@ -182,7 +200,7 @@ export class Chaos {
   private shouldSee(player: Player, entity): boolean | undefined {
     const { peer, replica } = player.client;
     const { parent, ownerId, type } = entity.net;
-    if (replica.scenes.status !== "ready") return undefined;
+    if (player.loader && player.loader.status !== "ready") return undefined;
     if (ownerId === peer.id) return true;
     const parentSeen = parent ? replica.find(parent.net.id) !== undefined : true;
     if (!parentSeen || player.overrides.has(entity)) return parentSeen && player.overrides.get(entity);
@@ -201,9 +219,9 @@ export class Chaos {
     player.client = await game.join({
       latency: delay(),
       jitter: delay() / 8,
-      loadScene:
-        features.includes("scenes") && random() < 0.8 ? (scene, context) => this.load(scene, context) : undefined,
       setUp: (replica) => {
+        if (features.includes("scenes") && random() < 0.8)
+          player.loader = new SceneLoader(replica, (scene, context) => this.load(scene, context));
         if (features.includes("prediction")) player.timeline = new Timeline(replica);
         replica.errors$.subscribe((error) => this.noteError(error));
         replica.spawned$.subscribe((entity) => {

@@ -6,7 +6,7 @@ import { History, isTrackable } from "../../state/history.js";
 import type { Table } from "../../state/table.js";
 import type { Track } from "../../state/track.js";
 import type { ReplicaCore, ReplicaObserver } from "../core.js";
-import type { Simulator } from "../ticker.js";
+import { type Simulator, tickerOf } from "../ticker.js";
 import { LocalMotion } from "./local-motion.js";
 import { Predictor } from "./predictor.js";
 import { MAX_JITTER_SECONDS, TickClock } from "./tick-clock.js";
@@ -31,7 +31,7 @@ export class Playout implements ReplicaObserver, Simulator {
     this.predictor = new Predictor(core, this.motions);
     this.tracks = core.store.tables.map(() => new Map());
     core.observers.add(this);
-    core.ticker.simulator = this;
+    tickerOf(core).simulator = this;
     core.lookBack = (viewer, target, name) => this.lookBack(viewer, target, name);
     if (core.store.tick === 0 || core.peerId === undefined) return;
     this.noteFrame();
@@ -58,7 +58,7 @@ export class Playout implements ReplicaObserver, Simulator {
 
   advance(): void {
     this.advancedAt = this.now();
-    this.core.ticker.advance();
+    tickerOf(this.core).advance();
     this.show();
   }
 
@@ -126,12 +126,17 @@ export class Playout implements ReplicaObserver, Simulator {
   }
 
   private renderLocal(entity: Entity, field: Field, out: unknown): unknown {
-    const { store, ticker } = this.core;
+    const { store } = this.core;
     const motion = this.motions.get(entity) ?? new LocalMotion(entity, store, store.tickRate);
     // What moves only by plain writes, such as a cursor, is shown as it is.
     const isTicked = entity.net.row >= 0 && entity.fixedUpdate !== Entity.prototype.fixedUpdate;
     if (isTicked) this.motions.set(entity, motion);
-    return motion.render(field, this.localTime, Math.max(0, Math.min(1, this.localTime + 1 - ticker.tick)), out);
+    return motion.render(
+      field,
+      this.localTime,
+      Math.max(0, Math.min(1, this.localTime + 1 - tickerOf(this.core).tick)),
+      out,
+    );
   }
 
   private lookBack(viewer: Entity, target: Entity, name: string): unknown {

@@ -1,9 +1,9 @@
 import { Subject } from "rxjs";
-import { META_TYPE } from "../../schema/meta.js";
 import { unshareFields } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
 import { VIEW_LAG_SCALE } from "../../state/input-buffer.js";
 import type { ReplicaCore } from "../core.js";
+import { tickerOf } from "../ticker.js";
 import type { LocalMotion } from "./local-motion.js";
 import { Prediction } from "./prediction.js";
 
@@ -31,14 +31,14 @@ export class Predictor {
   ) {}
 
   onOwnerKnown(entity: Entity, isOwn: boolean): void {
-    const { population, store, ticker } = this.core;
+    const { population, store } = this.core;
     const { table, row, isSpawned } = entity.net;
     const prediction = this.predictions.get(entity);
     if (!table.blueprint.input || isOwn === (prediction !== undefined)) return;
     population.tableOf(entity).simulated.toggle(row, isOwn);
     if (isOwn) {
       this.predictions.set(entity, new Prediction(entity, store));
-      return ticker.wake();
+      return tickerOf(this.core).wake();
     }
     this.predictions.delete(entity);
     if (this.core.peerId === undefined) return;
@@ -85,7 +85,7 @@ export class Predictor {
       if (!fields) isKnown = false;
       else if (fields.length > 0) corrections.push({ entity, tick, fields });
       const { table, row } = entity.net;
-      const { teleports } = META_TYPE.read(table.load(row, table.blueprint.metaField), 0, undefined, store);
+      const { teleports } = table.metaOf(row);
       if (teleports !== prediction.teleports) teleported.add(entity);
       prediction.teleports = teleports;
     }
@@ -104,8 +104,8 @@ export class Predictor {
   }
 
   private replay(from: number): void {
-    const { store, ticker } = this.core;
-    const until = Math.min(ticker.tick, from + Math.floor(MAX_LEAD_SECONDS * store.tickRate));
+    const { store } = this.core;
+    const until = Math.min(tickerOf(this.core).tick, from + Math.floor(MAX_LEAD_SECONDS * store.tickRate));
     for (const prediction of this.predictions.values()) {
       store.errors.attempt(() => prediction.rollBack());
       this.motions.get(prediction.entity)?.beforeTick();

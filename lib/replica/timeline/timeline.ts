@@ -15,7 +15,7 @@ export class Timeline {
   readonly #playout: Playout;
 
   constructor(readonly replica: Replica<unknown>) {
-    if (replica.core.ticker.simulator) throw new Error("This replica has a Timeline already");
+    if (replica.core.ticker?.simulator) throw new Error("This replica has a Timeline already");
     this.#playout = new Playout(replica.core);
     this.corrections$ = replica.store.errors.guard(this.#playout.predictor.corrections);
   }

@@ -35,6 +35,11 @@ export class ConvertedType<T, Wire> extends FieldType<T> {
     return decode(wire.read(cells, at, undefined, scope), current as T | undefined);
   }
 
+  // Only its own `decode` knows how to make such a value, and does so when given none.
+  override copy(): undefined {
+    return undefined;
+  }
+
   override nudge(base: T, from: T, to: T, amount: number, out: unknown): T {
     const { wire, encode, decode } = this.custom;
     const nudged = wire.nudge(encode(base), encode(from), encode(to), amount, undefined);

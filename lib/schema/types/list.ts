@@ -3,6 +3,7 @@ import { type Cell, type Cells, emptyCell, listColumn, NO_CELLS, sameCells } fro
 import { type Description, FieldType, Misfit, type Scope, shiftRefs, show, type Visitor } from "../field-type.js";
 import { Generator } from "../generator.js";
 import type { Container, Entry } from "./containers.js";
+import { ItemTracker } from "./item-tracker.js";
 
 /** Gets each element that may differ from its cells, and returns the list's cells so far. */
 type Reviser = (next: Cells, before: Cells, at: number, key: unknown, item: unknown, scope: Scope) => Cells | Misfit;
@@ -79,8 +80,12 @@ export class ListType<T> extends FieldType<T> {
     return isSame ? value : this.fill(value, visited);
   }
 
-  /** A shallow copy of a value of this type. */
-  copy(value: unknown): unknown {
+  override trackItems(scope: Scope): ItemTracker["advance"] {
+    const tracker = new ItemTracker(this, scope);
+    return (cells) => tracker.advance(cells);
+  }
+
+  override copy(value: unknown): unknown {
     const { container } = this;
     return container.accepts(value) ? container.fill(undefined, container.entries(value)) : value;
   }

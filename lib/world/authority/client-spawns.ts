@@ -1,5 +1,4 @@
 import { reasonText } from "../../protocol/catalog.js";
-import { META_TYPE } from "../../schema/meta.js";
 import { assign, unshareFields } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
 import { Refusal } from "../../state/errors.js";
@@ -76,7 +75,7 @@ export class ClientSpawns {
     const { blueprint, Class, index } = table.type;
     const account = this.accountOf(session);
     this.checkRight(session, account, sent, note);
-    const { parentId } = META_TYPE.read(table.load(row, blueprint.metaField), 0, undefined, session);
+    const { parentId } = table.metaOf(row);
     const parent = parentId === 0 ? undefined : session.find(parentId);
     if (parentId !== 0 && parent?.net.ownerId !== session.id)
       throw new Refusal("its parent is gone, or not this client's");

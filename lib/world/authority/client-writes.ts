@@ -1,7 +1,6 @@
 import { reasonText } from "../../protocol/catalog.js";
 import type { Field } from "../../schema/blueprint.js";
 import { allFinite } from "../../schema/cells.js";
-import { META_TYPE } from "../../schema/meta.js";
 import { valueOf } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
 import { Refusal } from "../../state/errors.js";
@@ -27,7 +26,7 @@ export class ClientWrites {
   }
 
   begin(entity: Entity, owner: Session): void {
-    if (entity.net.table.blueprint.options.authority !== "owner") return;
+    if (!entity.net.table.blueprint.isShared) return;
     const authorship = new Authorship(entity, owner, this.core.store);
     this.authorships.set(entity, authorship);
     this.core.tableOf(entity).authored.add(entity.net.row);
@@ -137,12 +136,7 @@ export class ClientWrites {
   }
 
   takeMeta(entity: Entity, { table, row }: Sent): void {
-    const { period, teleports } = META_TYPE.read(
-      table.load(row, table.blueprint.metaField),
-      0,
-      undefined,
-      this.core.store,
-    );
+    const { period, teleports } = table.metaOf(row);
     const { meta } = entity.net;
     if (period === meta.period && teleports === meta.teleports) return;
     entity.net.updateMeta({ period, teleports });

@@ -114,8 +114,8 @@ export class Ownership {
 
 // A scene object is part of the level, so by default it outlasts whoever held it.
 function onOwnerLeftOf({ net }: Entity): string {
-  const { onOwnerLeft, authority } = net.table.blueprint.options;
-  return onOwnerLeft ?? (!isKeyedId(net.id) ? "despawn" : authority === "owner" ? "handOver" : "orphan");
+  const { options, isShared } = net.table.blueprint;
+  return options.onOwnerLeft ?? (!isKeyedId(net.id) ? "despawn" : isShared ? "handOver" : "orphan");
 }
 
 function takeoverOf({ net }: Entity): string {

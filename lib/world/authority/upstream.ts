@@ -35,8 +35,7 @@ export class Upstream {
     const { catalog, settings } = session.core;
     this.mirror = new Mirror({
       messageTypes: catalog.messageTypes,
-      tableAt: (index) =>
-        catalog.types[index]?.blueprint.options.authority === "owner" ? new Table(catalog.types[index]) : undefined,
+      tableAt: (index) => (catalog.types[index]?.blueprint.isShared ? new Table(catalog.types[index]) : undefined),
       maxEntities: Math.min(settings.limits.maxEntities, 1 << 21) + MAX_GIVEN_ENTITIES,
       maxMessages: settings.limits.maxMessagesPerSecond * BURST_SECONDS,
     });

@@ -1,10 +1,10 @@
-import type { FrameWriter } from "../protocol/frame-writer.js";
-import { SectionEncoder } from "../protocol/section-encoder.js";
-import type { Field } from "../schema/blueprint.js";
-import { Capture, type CaptureContext } from "../state/capture.js";
-import type { Entity } from "../state/entity.js";
-import { RowList, RowSet } from "../state/rows.js";
-import { type EntityType, Table } from "../state/table.js";
+import type { FrameWriter } from "../../protocol/frame-writer.js";
+import { SectionEncoder } from "../../protocol/section-encoder.js";
+import type { Field } from "../../schema/blueprint.js";
+import { Capture, type CaptureContext } from "../../state/capture.js";
+import type { Entity } from "../../state/entity.js";
+import { RowList, RowSet } from "../../state/rows.js";
+import { type EntityType, Table } from "../../state/table.js";
 
 const list = new RowList();
 

@@ -1,17 +1,22 @@
-import { CallError } from "../protocol/calls.js";
-import type { OUTCOMES } from "../protocol/catalog.js";
-import { UNMAPPED } from "../protocol/mirror-table.js";
-import { NO_META } from "../schema/meta.js";
-import { restoreGetters, unshareFields } from "../state/assign.js";
-import { type Entity, nameOf } from "../state/entity.js";
-import type { DespawnReason } from "../state/events.js";
-import type { CaptureRow } from "../state/home.js";
-import { firstIdOf, IDS_PER_CLIENT } from "../state/ids.js";
-import { idOf, type SpawnOptions } from "../state/side.js";
-import type { Table } from "../state/table.js";
-import type { ReplicaCore } from "./core.js";
+import { CallError, outcome as callOutcome } from "../../protocol/calls.js";
+import type { OUTCOMES } from "../../protocol/catalog.js";
+import { UNMAPPED } from "../../protocol/mirror-table.js";
+import { NO_META } from "../../schema/meta.js";
+import { restoreGetters, unshareFields } from "../../state/assign.js";
+import { type Entity, nameOf } from "../../state/entity.js";
+import type { DespawnReason } from "../../state/events.js";
+import type { CaptureRow } from "../../state/home.js";
+import { firstIdOf, IDS_PER_CLIENT } from "../../state/ids.js";
+import type { Registration } from "../../state/scene.js";
+import { idOf, type SpawnOptions } from "../../state/side.js";
+import type { Table } from "../../state/table.js";
+import type { ReplicaCore } from "../core.js";
+import { tickerOf } from "../ticker.js";
+import { Outgoing } from "./outgoing.js";
 import type { OutgoingTable } from "./outgoing-table.js";
-import type { ReplicaTable } from "./replica-table.js";
+import type { ReplicaTable } from "../replica-table.js";
+
+type Outcome = (typeof OUTCOMES)[number];
 
 interface Authored extends CaptureRow {
   readonly outgoing: OutgoingTable;
@@ -19,12 +24,15 @@ interface Authored extends CaptureRow {
 
 /** Shared mode: the entities that this client spawns, writes and despawns. */
 export class Authoring {
+  readonly outgoing: Outgoing;
   readonly entities = new Map<Entity, Authored>();
   /** Spawns that the world has not answered. Null for one that was despawned again meanwhile. */
   private readonly unconfirmed = new Map<number, Entity | null>();
+  private readonly offers = new Map<number, (outcome: Outcome, reason: string) => void>();
   private spawnCount = 0;
 
   constructor(private readonly core: ReplicaCore) {
+    this.outgoing = new Outgoing(core.store);
     const { correction, verdict } = core.catalog.messages;
     core.repairs.on(correction, ({ id, fields, refusal }) => this.adopt(id, fields, refusal));
     core.repairs.on(verdict, ({ id, outcome, reason }) => this.receiveVerdict(id, outcome, reason));
@@ -54,24 +62,39 @@ export class Authoring {
     return entity;
   }
 
-  /** Marks the row with this id, in the next frame, as a spawn. */
-  announce(id: number, isPersistent: boolean): void {
-    const { uplink, catalog, scenes, ticker } = this.core;
-    uplink.queue(catalog.messages.spawn.create({ id, isPersistent, sequence: scenes.current.sequence }));
-    ticker.wake();
+  /** Sends a scene object's state, for the world to take if it has none. Undefined if that is not for this client. */
+  offer<E extends Entity>(entity: E, id: number, key: string, isGlobal: boolean): Promise<Registration<E>> | undefined {
+    const { store } = this.core;
+    const { type, blueprint } = store.tableOfInstance(entity);
+    if (!blueprint.isShared || this.offers.has(id)) return undefined;
+    const outgoing = this.outgoing.tableOf(type);
+    const { sequence } = this.core.scene;
+    outgoing.end(outgoing.add(entity, id), "hidden");
+    this.announce(id, isGlobal);
+    return callOutcome(store.report, (resolve, reject) => {
+      this.offers.set(id, (outcome, reason) => {
+        if (outcome !== "refused" && outcome !== "kept") return resolve({ outcome, entity });
+        const code =
+          this.core.peerId === undefined
+            ? "disconnected"
+            : sequence < this.core.scene.sequence
+              ? "despawned"
+              : "refused";
+        reject(new CallError(code, `The world did not take "${key}": ${reason || "the connection closed"}`));
+      });
+    });
   }
 
   /** Its sub-objects go when the world says so. */
   despawn(entity: Entity): void {
-    const authored = this.entities.get(entity);
-    if (!authored) throw new Error(`This replica has no authority over ${nameOf(entity)}, so it cannot despawn it`);
+    const authored = this.entities.get(entity)!;
     this.forget(entity);
     authored.outgoing.end(authored.row, "despawned");
     if (this.unconfirmed.has(entity.net.id)) this.unconfirmed.set(entity.net.id, null);
     this.core.population.evict(entity, "despawned");
     this.vacate(entity);
     this.core.population.callHooks("onDespawned");
-    this.core.uplink.markPending();
+    this.wake();
   }
 
   /** The entity for a row that has arrived, if it is this client's own spawn. Null if that is gone. */
@@ -91,7 +114,7 @@ export class Authoring {
 
   onOwnerKnown(entity: Entity, isOwn: boolean): void {
     const { blueprint } = entity.net.table;
-    if (blueprint.options.authority !== "owner" || isOwn === this.entities.has(entity)) return;
+    if (!blueprint.isShared || isOwn === this.entities.has(entity)) return;
     if (isOwn) return this.begin(entity);
     this.end(entity);
     this.core.store.errors.attempt(() => unshareFields(entity, blueprint, false));
@@ -106,8 +129,23 @@ export class Authoring {
   }
 
   clear(): void {
+    this.outgoing.clear();
+    for (const settle of this.offers.values()) settle("refused", "");
+    this.offers.clear();
     this.unconfirmed.clear();
     this.spawnCount = 0;
+  }
+
+  /** Marks the row with this id, in the next frame, as a spawn. */
+  private announce(id: number, isPersistent: boolean): void {
+    const { uplink, catalog, scene } = this.core;
+    uplink.queue(catalog.messages.spawn.create({ id, isPersistent, sequence: scene.sequence }));
+    this.wake();
+  }
+
+  private wake(): void {
+    this.core.uplink.isPending = true;
+    tickerOf(this.core).wake();
   }
 
   private checkRight({ type, blueprint }: Table, { owner, parent }: SpawnOptions): number {
@@ -115,7 +153,6 @@ export class Authoring {
     const refuse = (why: string): never => {
       throw new Error(`This replica has no authority to spawn a ${type.key}: ${why}`);
     };
-    if (blueprint.options.authority !== "owner") refuse('only the world may, unless the class has authority: "owner"');
     if (peerId === undefined) return refuse("it is not connected");
     if (blueprint.options.takeover === "master" && store.masterIds.value !== peerId)
       refuse("only the master client may");
@@ -127,7 +164,7 @@ export class Authoring {
 
   private begin(entity: Entity): void {
     const { table, row, id } = entity.net;
-    const outgoing = this.core.uplink.tableOf(table.type);
+    const outgoing = this.outgoing.tableOf(table.type);
     const source = this.core.population.tableOf(entity);
     restoreGetters(
       entity,
@@ -136,14 +173,14 @@ export class Authoring {
     this.entities.set(entity, { outgoing, capture: outgoing.capture, row: outgoing.add(entity, id) });
     source.authored.add(row);
     source.simulated.add(row);
-    this.core.ticker.wake();
+    this.wake();
   }
 
   private end(entity: Entity): void {
     const { outgoing, row } = this.entities.get(entity)!;
     this.forget(entity);
     outgoing.drop(row);
-    this.core.uplink.markPending();
+    this.wake();
   }
 
   private forget(entity: Entity): void {
@@ -180,10 +217,11 @@ export class Authoring {
       store.report(new CallError("refused", `The world refused a write to ${names} of ${nameOf(entity)}: ${refusal}`));
   }
 
-  private receiveVerdict(id: number, outcome: (typeof OUTCOMES)[number], reason: string): void {
-    const { store, population, scenes } = this.core;
+  private receiveVerdict(id: number, outcome: Outcome, reason: string): void {
+    const { store, population } = this.core;
     if (outcome === "kept") return this.bringBack(id, reason);
-    if (scenes.receiveVerdict(id, outcome, reason)) return;
+    this.offers.get(id)?.(outcome, reason);
+    this.offers.delete(id);
     const entity = this.unconfirmed.get(id);
     if (entity) {
       population.evict(entity, "despawned");

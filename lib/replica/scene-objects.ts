@@ -1,0 +1,70 @@
+import type { Entity } from "../state/entity.js";
+import { found, type RegisterOptions, type Registration, SceneKeys, wrongClass } from "../state/scene.js";
+import type { Table } from "../state/table.js";
+import type { ReplicaCore } from "./core.js";
+
+/** The instances that a replica's level created, by the ids that their keys give. */
+export class SceneObjects {
+  private keys = new SceneKeys();
+  private instances = new Map<number, Entity>();
+
+  constructor(
+    private readonly core: ReplicaCore,
+    onDestroyed: (instance: Entity) => void,
+  ) {
+    core.instanceFor = (id, table) => this.instanceFor(id, table);
+    core.observers.add({
+      onClosed: () => {
+        this.keys = new SceneKeys();
+        this.instances.clear();
+      },
+    });
+    core.scene.destructions.subscribe((id) => {
+      const instance = this.instances.get(id);
+      if (instance && this.instances.delete(id)) core.run(() => onDestroyed(instance));
+    });
+    // The last master may have left before it had offered the level's objects.
+    core.store.masterIds.subscribe(() => this.instances.forEach((instance, id) => void this.offer(id, instance)));
+  }
+
+  beginScene(sequence: number): void {
+    const globals = this.keys.globalIds.filter((id) => this.instances.has(id));
+    this.instances = new Map(globals.map((id) => [id, this.instances.get(id)!]));
+    this.keys.beginScene(sequence);
+  }
+
+  register<E extends Entity>(
+    key: string,
+    instance: E,
+    { global = false }: RegisterOptions = {},
+  ): Promise<Registration<E>> {
+    const { store, scene, mirror } = this.core;
+    const table = store.tableOfInstance(instance);
+    if (!global && scene.sequence === 0)
+      throw new Error(`There is no scene to register "${key}" in: do it in the loader`);
+    const id = this.keys.claim(key, instance, global);
+    if (scene.destroyed.has(id)) return Promise.resolve({ outcome: "destroyed", entity: instance });
+    const live = mirror.has(id) ? store.find(id) : undefined;
+    if (live) return Promise.resolve(found(key, instance, table, live, store));
+    this.instances.set(id, instance);
+    return this.offer(id, instance) ?? Promise.resolve({ outcome: "found", entity: instance });
+  }
+
+  /** In shared mode, the master client fills the network state of an object that has none yet. */
+  private offer<E extends Entity>(id: number, instance: E): Promise<Registration<E>> | undefined {
+    const { store, authoring, peerId } = this.core;
+    const isMaster = peerId !== undefined && peerId === store.masterIds.value;
+    return isMaster && instance.net.id !== id
+      ? authoring?.offer(instance, id, this.keys.keyOf(id)!, this.keys.globalIds.includes(id))
+      : undefined;
+  }
+
+  private instanceFor(id: number, table: Table): Entity | undefined {
+    const instance = this.instances.get(id);
+    if (!instance || instance.constructor === table.type.Class) return instance;
+    const { store } = this.core;
+    store.report(wrongClass(this.keys.keyOf(id)!, store.tableOfInstance(instance), table));
+    this.instances.delete(id);
+    return undefined;
+  }
+}

@@ -1,0 +1,45 @@
+import type { FrameWriter } from "../../protocol/frame-writer.js";
+import type { Store } from "../../state/store.js";
+import type { EntityType } from "../../state/table.js";
+import { OutgoingTable } from "./outgoing-table.js";
+
+/** The state that this client writes, for its frames. */
+export class Outgoing {
+  /** In the order of the classes. */
+  private tables: OutgoingTable[] = [];
+
+  constructor(private readonly store: Store) {}
+
+  tableOf(type: EntityType): OutgoingTable {
+    let table = this.tables.find((it) => it.table.type === type);
+    if (table) return table;
+    this.tables.push((table = new OutgoingTable(type, this.store)));
+    this.tables.sort((a, b) => a.table.type.index - b.table.type.index);
+    return table;
+  }
+
+  /** Call before the frame is begun: getters run here. */
+  capture(tick: number): void {
+    for (const { capture } of this.tables) capture.run(tick);
+  }
+
+  write(writer: FrameWriter): void {
+    for (const table of this.tables) table.write(writer);
+  }
+
+  /** Reports the changes that the frame took. */
+  settle(tick: number): void {
+    for (const table of this.tables) {
+      this.store.streams.queueChanges(table.table, tick, table.isMuted);
+      table.settle();
+    }
+  }
+
+  onPublished(): void {
+    for (const table of this.tables) table.onPublished();
+  }
+
+  clear(): void {
+    this.tables = [];
+  }
+}

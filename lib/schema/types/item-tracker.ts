@@ -1,0 +1,49 @@
+import { align, NEW_ELEMENT } from "../align.js";
+import { type Cells, NO_CELLS, sameCells } from "../cells.js";
+import type { ItemChanges, Scope } from "../field-type.js";
+import type { ListType } from "./list.js";
+
+/** Follows one collection from version to version. */
+export class ItemTracker {
+  private cells = NO_CELLS;
+  /** What each element was last reported as, so that a removed reference still names its entity. */
+  private entries: { key: unknown; value: unknown }[] = [];
+
+  constructor(
+    private readonly type: ListType<unknown>,
+    private readonly scope: Scope,
+  ) {}
+
+  advance(cells: Cells): ItemChanges<unknown, unknown> {
+    const { type, cells: before, entries: old } = this;
+    const { stride } = type;
+    const kept = new Uint8Array(old.length);
+    const added = [];
+    const changed = [];
+    const entries = [];
+    let reordered = false;
+    let highest = -1;
+    for (const [index, source] of align(type.columns[0], before, cells).entries()) {
+      const isSame = source !== NEW_ELEMENT && sameCells(before, source * stride, cells, index * stride, stride);
+      const entry = isSame ? old[source] : this.read(cells, index);
+      const placed = type.key || entry.key === index ? entry : { key: index, value: entry.value };
+      entries.push(placed);
+      if (source === NEW_ELEMENT) {
+        added.push(placed);
+        continue;
+      }
+      if (!isSame) changed.push({ ...placed, previous: old[source].value });
+      kept[source] = 1;
+      reordered ||= source < highest;
+      highest = source;
+    }
+    this.cells = cells;
+    this.entries = entries;
+    return { added, removed: old.filter((_, index) => !kept[index]), changed, reordered };
+  }
+
+  private read(cells: Cells, index: number): { key: unknown; value: unknown } {
+    const [key, item] = this.type.readEntry(cells, index, undefined, this.scope);
+    return { key: this.type.key ? key : index, value: this.type.item ? item : key };
+  }
+}
