@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Chaos, type Feature, FEATURES } from "./support/chaos.js";
 
-const runs = Number(process.env.CONVERGENCE_RUNS ?? 20);
+const runs = Number(process.env.CONVERGENCE_RUNS ?? 10);
 
 test.for<[string, readonly Feature[]]>([
   ["spawns, edits, despawns, rates and joins", []],

@@ -100,7 +100,11 @@ export class Flights {
 
   private followProjectile(projectile: Projectile): void {
     const flight = this.confirm(projectile, projectile);
-    if (projectile instanceof TransformProjectile) flight.steered = projectile;
+    if (projectile instanceof TransformProjectile) {
+      flight.steered = projectile;
+      // Positions that an owner relays reach the world a little before the tick that they are of.
+      if (!flight.isLocal) flight.fireTick = Math.min(flight.fireTick, this.replica.tick);
+    }
     this.byProjectile.set(projectile, flight);
   }
 

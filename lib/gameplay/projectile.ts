@@ -1,6 +1,6 @@
 import { decorate, Entity, Networked, Synced, Synchronized, t } from "../index.js";
 import { type Ballistics, type Impact, type Ray, settled, type Shot, sweep } from "./ballistics.js";
-import type { Hit, Point } from "./geometry.js";
+import { type Hit, type Point, toVec3 } from "./geometry.js";
 
 /** A shot that is an entity of its own. Extend `transformProjectile(…)` or `dataProjectile(…)`. */
 export abstract class Projectile extends Entity implements Shot {
@@ -47,8 +47,8 @@ export abstract class TransformProjectile extends Projectile {
 
   /** Flies on from where it is, with another velocity. */
   redirect(velocity: Point): void {
-    this.origin = { ...this.position };
-    this.velocity = { ...velocity };
+    this.origin = toVec3(this.position);
+    this.velocity = toVec3(velocity);
     this.launchTick = this.sweptTick ?? this.fireTick;
   }
 

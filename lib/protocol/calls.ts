@@ -45,7 +45,9 @@ export function outcome<T>(
   start: ConstructorParameters<typeof Promise<T>>[0],
 ): Promise<T> {
   const promise = new Outcome<T>(start);
-  void Promise.prototype.then.call(promise, undefined, (error: unknown) => {
+  void Promise.prototype.then.call(promise, undefined, async (error: unknown) => {
+    // An `await` subscribes a turn or two later, which can be after a call that failed at once.
+    for (let turn = 0; turn < 4; turn++) await Promise.resolve();
     // That the entity or the other side went away is ordinary play.
     const isOrdinary = error instanceof CallError && (error.code === "despawned" || error.code === "disconnected");
     if (!promise.isAwaited && !isOrdinary) report(error);

@@ -9,6 +9,8 @@ export interface Simulator {
   readonly isActive: boolean;
   /** The tick that it is time for, with its fraction. */
   pace(): number;
+  /** Whether the pace has jumped since this was last asked. The ticks in between are not run. */
+  takeJump(): boolean;
   beforeTick(tick: number): void;
 }
 
@@ -37,7 +39,7 @@ export class Ticker {
     if (!this.cancel) return;
     this.core.run(() => {
       const due = Math.floor(this.pace());
-      if (due - this.tick > MAX_LATE_TICKS) this.tick = due - 1;
+      if (due - this.tick > MAX_LATE_TICKS || this.simulator?.takeJump()) this.tick = Math.max(this.tick, due - 1);
       while (this.tick < due && this.cancel) this.step();
     });
   }

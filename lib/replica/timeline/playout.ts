@@ -56,6 +56,13 @@ export class Playout implements ReplicaObserver, Simulator {
     return this.clock.local.value;
   }
 
+  takeJump(): boolean {
+    const local = this.clock?.local;
+    const hasJumped = local?.hasJumped ?? false;
+    if (local) local.hasJumped = false;
+    return hasJumped;
+  }
+
   advance(): void {
     this.advancedAt = this.now();
     tickerOf(this.core).advance();
@@ -64,7 +71,7 @@ export class Playout implements ReplicaObserver, Simulator {
 
   beforeTick(tick: number): void {
     for (const motion of this.motions.values()) motion.beforeTick();
-    this.predictor.step(tick, this.remoteTime);
+    if (this.clock?.isMeasured) this.predictor.step(tick, this.remoteTime);
   }
 
   onFrame(): void {
@@ -170,6 +177,10 @@ export class Playout implements ReplicaObserver, Simulator {
     const { store, connection } = this.core;
     if (!this.clock) {
       this.clock = new TickClock(store.tickRate);
+      // What is rounded is there to be drawn, so its history is ready for its first render.
+      for (const table of store.tables) {
+        for (const { name, type } of table.blueprint.stateFields) if (type.rounds) this.trackOf(table, name);
+      }
       const roundTrip = connection.channel?.roundTripTime;
       if (roundTrip !== undefined) this.onRoundTrip(roundTrip);
     }

@@ -2,6 +2,8 @@ const WINDOW_SECONDS = 3;
 const ROUND_TRIPS_KEPT = 8;
 /** A frame later than this is a stall, which no delay should be sized for. */
 export const MAX_JITTER_SECONDS = 0.3;
+/** The first few frames say little of the jitter, so inputs go this much earlier. */
+const EARLY_DOUBT_SECONDS = 0.06;
 /** Further behind than this, a time jumps to its target. */
 const SNAP_SECONDS = 0.5;
 /** A time closes this share of its error each second, and runs at most this much off pace. */
@@ -11,10 +13,18 @@ const MAX_SLEW = 0.2;
 /** A time, in ticks, that follows a target by running a little fast or slow. It never goes back. */
 class SlewedTime {
   value = 0;
+  hasJumped = false;
+  private isStarting = true;
+
+  restart(): void {
+    this.isStarting = true;
+  }
 
   advance(ticks: number, target: number, tickRate: number): void {
     const error = target - (this.value + ticks);
-    if (error > SNAP_SECONDS * tickRate || this.value === 0) {
+    if (error > SNAP_SECONDS * tickRate || this.isStarting) {
+      this.isStarting = false;
+      this.hasJumped = true;
       this.value = Math.max(this.value, target);
     } else if (error < -SNAP_SECONDS * tickRate) {
       this.value += ticks / 2;
@@ -44,6 +54,11 @@ export class TickClock {
   /** Every time that it is given or gives is in ticks. */
   constructor(private readonly tickRate: number) {}
 
+  /** Until a round trip is known, inputs cannot be timed. */
+  get isMeasured(): boolean {
+    return this.roundTrips.length > 0;
+  }
+
   get jitter(): number {
     return this.quickest - this.slowest;
   }
@@ -66,6 +81,8 @@ export class TickClock {
   }
 
   noteRoundTrip(ticks: number): void {
+    // Local time was only a guess until now, and starts again.
+    if (!this.isMeasured) this.local.restart();
     if (this.roundTrips.push(ticks) > ROUND_TRIPS_KEPT) this.roundTrips.shift();
   }
 
@@ -78,8 +95,9 @@ export class TickClock {
       roundTrips.length === 0
         ? 0
         : Math.min(Math.max(...roundTrips), Math.min(...roundTrips) + MAX_JITTER_SECONDS * tickRate);
+    const doubt = this.offsets.length < tickRate / 2 ? EARLY_DOUBT_SECONDS * tickRate : 0;
     // An input must be at the world before its tick, even if it is as slow as the slowest so far.
-    this.local.advance(ticks, now + this.quickest + roundTrip + this.jitter + 1, tickRate);
+    this.local.advance(ticks, now + this.quickest + roundTrip + this.jitter + doubt + 1, tickRate);
     // Going from one tick to the next takes the frame of the next.
     this.remote.advance(ticks, now + this.slowest - 1, tickRate);
     this.remote.value = Math.min(this.remote.value, this.lastTick);

@@ -1,6 +1,15 @@
 import { align, NEW_ELEMENT } from "../align.js";
 import { type Cell, type Cells, emptyCell, listColumn, NO_CELLS, sameCells } from "../cells.js";
-import { type Description, FieldType, Misfit, type Scope, shiftRefs, show, type Visitor } from "../field-type.js";
+import {
+  type Description,
+  FieldType,
+  isObject,
+  Misfit,
+  type Scope,
+  shiftRefs,
+  show,
+  type Visitor,
+} from "../field-type.js";
 import { Generator } from "../generator.js";
 import type { Container, Entry } from "./containers.js";
 import { ItemTracker } from "./item-tracker.js";
@@ -57,7 +66,7 @@ export class ListType<T> extends FieldType<T> {
     const list = this.container.accepts(current) ? current : undefined;
     if (list !== undefined && this.patchSoleEdit(list, next, scope)) return list as T;
     const captured = list === undefined ? NO_CELLS : this.capture(list, next, scope);
-    const held = captured instanceof Misfit ? NO_CELLS : captured;
+    const held = captured instanceof Misfit || (list !== undefined && this.hasAliases(list)) ? NO_CELLS : captured;
     const sources = align(this.columns[0], held, next);
     const keepsPlaces =
       list !== undefined &&
@@ -109,9 +118,17 @@ export class ListType<T> extends FieldType<T> {
     suspect.key = suspect.item = undefined;
     if (count !== 1) return count === 0;
     if (key && (key.write(heldKey, scratch, 0, scope) || !sameCells(scratch, 0, next, at, this.itemAt))) return false;
+    if (item.isMutable && Array.isArray(list) && list.indexOf(heldItem) !== list.lastIndexOf(heldItem)) return false;
     const patched = item.read(next, at + this.itemAt, heldItem, scope);
     if (!Object.is(patched, heldItem)) container.set!(list, at / this.stride, heldKey, patched);
     return true;
+  }
+
+  // Patching one place of an object that is in the list twice would change the other too.
+  private hasAliases(list: unknown): boolean {
+    if (!this.item?.isMutable) return false;
+    const objects = this.container.entries(list).flatMap(([, item]) => (isObject(item) ? [item] : []));
+    return new Set(objects).size < objects.length;
   }
 
   private readonly noteSuspect: Reviser = (next, _before, at, key, item) => {

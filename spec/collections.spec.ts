@@ -1,0 +1,217 @@
+import { Entity, Networked, Synchronized, t } from "tickwire";
+import { record, seededRandom } from "tickwire/testing";
+import { describe, expect, test } from "vitest";
+import { copyOf, withClient, withField } from "./support/setup.js";
+
+class Item {
+  id = 0;
+  count = 0;
+}
+const item = t.struct({ id: t.uint16(), count: t.uint8() }, Item);
+const itemsUpTo = (length) => Array.from({ length }, (_, id) => ({ id, count: 9 }));
+
+test("every pair of array operations in one tick leaves the arrays equal", async () => {
+  const operations = [
+    (list) => list.push(60),
+    (list) => list.pop(),
+    (list) => list.shift(),
+    (list) => list.unshift(5, 6),
+    (list) => list.sort((a, b) => a - b),
+    (list) => list.reverse(),
+    (list) => list.splice(1, 2, 7),
+    (list) => list.fill(1, 1, 3),
+    (list) => list.copyWithin(0, 2),
+    (list) => (list[0] = 99),
+    (list) => (list.length = 0),
+  ];
+  const { entity, copy, sync } = await withField(t.array(t.uint8()), () => []);
+  const { value } = copy;
+  for (const first of operations) {
+    for (const second of operations) {
+      entity.value = [50, 10, 40, 20, 30];
+      sync();
+      first(entity.value);
+      second(entity.value);
+      sync();
+      expect(value).toEqual(entity.value);
+    }
+  }
+});
+
+describe("one edit of 1,000 elements costs a few bytes", () => {
+  const random = seededRandom(3);
+  const listEdits = {
+    edit: (list, make) => (list[500] = make()),
+    push: (list, make) => list.push(make()),
+    shift: (list) => list.shift(),
+    removal: (list) => list.splice(700, 1),
+    "shift and push": (list, make) => list.push(make()) && list.shift(),
+    "two removals": (list) => list.splice(900, 1) && list.splice(20, 1),
+    move: (list) => list.unshift(list.pop()),
+  };
+
+  test.for<[string, any, () => unknown]>([
+    ["structs", t.array(item), () => ({ id: Math.floor(random() * 60_000), count: 1 })],
+    ["structs with a capacity", t.array(item, 1100), () => ({ id: Math.floor(random() * 60_000), count: 1 })],
+    ["numbers with many repeats", t.array(t.int(0, 3)), () => Math.floor(random() * 4)],
+    ["strings", t.array(t.string()), () => random().toString(36).slice(2, 6)],
+  ])("in an array of %s", async ([, type, make]) => {
+    const { entity, copy, sync } = await withField(type, () => Array.from({ length: 1000 }, make));
+    for (const [name, edit] of Object.entries(listEdits)) {
+      edit(entity.value, make);
+      expect(sync(), name).toBeLessThan(25);
+      expect(copy.value).toEqual(entity.value);
+    }
+  });
+
+  test("in a map, whose order replicates too", async () => {
+    const { entity, copy, sync } = await withField(
+      t.map(t.string(), item),
+      () => new Map(itemsUpTo(1000).map((it) => [`k${it.id}`, it])),
+    );
+    const map = entity.value;
+    const toEnd = (key, value = map.get(key)) => map.delete(key) && map.set(key, value);
+    for (const edit of [
+      () => map.get("k5").count--,
+      () => map.delete("k600"),
+      () => map.set("new", new Item()),
+      () => toEnd("k3"),
+    ]) {
+      edit();
+      expect(sync()).toBeLessThan(20);
+      expect([...copy.value]).toEqual([...map]);
+    }
+  });
+
+  test("in a set, a tile map and a nested list", async () => {
+    const type = t.struct({
+      set: t.set(t.uint16()),
+      tiles: t.typedArray(Uint8Array),
+      grid: t.array(t.array(t.uint8())),
+    });
+    const { entity, copy, sync } = await withField(type, () => ({
+      set: new Set(Array(1000).keys()),
+      tiles: new Uint8Array(65_536),
+      grid: Array.from({ length: 30 }, () => Array(30).fill(0)),
+    }));
+    const { set, tiles, grid } = entity.value;
+    for (const edit of [
+      () => set.delete(400),
+      () => set.add(4000),
+      () => (tiles[9] = tiles[60_000] = 3),
+      () => (grid[7][7] = 1),
+    ]) {
+      edit();
+      expect(sync()).toBeLessThan(20);
+    }
+    expect(copy.value).toEqual(entity.value);
+  });
+});
+
+describe("on a replica", () => {
+  test("objects move with their items, and new ones have the struct's class", async () => {
+    const { entity, copy, sync } = await withField(t.array(item), () => []);
+    entity.value.push(...itemsUpTo(5));
+    sync();
+    const before = [...copy.value];
+    entity.value.shift();
+    entity.value[0].count--;
+    sync();
+    entity.value.reverse();
+    sync();
+    expect(copy.value.map((it) => before.indexOf(it))).toEqual([4, 3, 2, 1]);
+    expect(copy.value[3]).toEqual(Object.assign(new Item(), { id: 1, count: 8 }));
+    expect(copy.value[0]).toBeInstanceOf(Item);
+  });
+
+  test.for([
+    (list) => list.reverse(),
+    (list) => (list[4].count = 0),
+    (list) => list.push("junk"),
+    (list) => (list.length = 1),
+    (list) => (list[3] = null),
+    (list) => (list[1] = list[0]),
+  ])("stray edit %# lasts only until the field next arrives", async (stray) => {
+    const { entity, copy, sync } = await withField(t.array(item), () => itemsUpTo(5));
+    stray(copy.value);
+    entity.value[2].count++;
+    sync();
+    expect(copy.value).toEqual(entity.value);
+  });
+});
+
+test("an object that a field and a list share is current everywhere", async () => {
+  @Synchronized
+  class Hero extends Entity {
+    @Networked(t.optional(item)) hand: Item | undefined = undefined;
+    @Networked(t.array(item)) bag: Item[] = [];
+  }
+  const { game, world, client } = await withClient({ types: { Hero } });
+  const sword = new Item();
+  const hero = world.spawn(Hero, { hand: sword, bag: [sword] });
+  game.step();
+  sword.count = 1;
+  game.step();
+  expect(copyOf(client, hero).hand!.count).toBe(1);
+  hero.hand = undefined;
+  sword.count = 2;
+  for (const joined of [client, await game.join()])
+    expect(copyOf(joined, hero)).toMatchObject({ hand: undefined, bag: [{ count: 2 }] });
+});
+
+describe("streams", () => {
+  test("give copies that later frames leave alone", async () => {
+    const { replica, entity, copy, sync } = await withField(t.array(item), () => itemsUpTo(1));
+    const updates = record(replica.updated$, ({ changes, previous }: any) => [previous.value, changes.value]);
+    const watched = record(replica.watch(copy, "value"));
+    for (let i = 0; i < 2; i++) {
+      entity.value[0].count--;
+      sync();
+    }
+    expect(updates.values.map((pair) => pair.map(([{ count }]) => count))).toEqual([
+      [9, 8],
+      [8, 7],
+    ]);
+    expect(watched.values.map(([{ count }]: any) => count)).toEqual([9, 8, 7]);
+  });
+
+  test("say what was added, removed and changed in an array", async () => {
+    const { replica, entity, copy, sync } = await withField(t.array(item), () => itemsUpTo(4));
+    const changes = record<any>(replica.watchItems(copy, "value"));
+    expect(changes.take()[0].added).toHaveLength(4);
+    entity.value.shift();
+    entity.value[1].count = 1;
+    entity.value.push({ id: 7, count: 7 });
+    sync();
+    expect(changes.take()).toEqual([
+      {
+        added: [{ key: 3, value: { id: 7, count: 7 } }],
+        removed: [{ key: 0, value: { id: 0, count: 9 } }],
+        changed: [{ key: 1, value: { id: 2, count: 1 }, previous: { id: 2, count: 9 } }],
+        reordered: false,
+      },
+    ]);
+    entity.value.reverse();
+    sync();
+    expect(changes.take()).toEqual([{ added: [], removed: [], changed: [], reordered: true }]);
+  });
+
+  test("and in a map, on the world too", async () => {
+    const { world, entity, sync } = await withField(
+      t.map(t.string(), t.uint8()),
+      () =>
+        new Map([
+          ["a", 1],
+          ["b", 2],
+        ]),
+    );
+    const changes = record<any>(world.watchItems(entity, "value"));
+    entity.value.set("b", 3).set("c", 4).delete("a");
+    sync();
+    expect(changes.values[1]).toMatchObject({
+      added: [{ key: "c", value: 4 }],
+      removed: [{ key: "a", value: 1 }],
+      changed: [{ key: "b", value: 3, previous: 2 }],
+    });
+  });
+});

@@ -1,0 +1,121 @@
+import { Networked, Synchronized, t } from "tickwire";
+import { NetworkTransform2D, NetworkTransform3D } from "tickwire/gameplay";
+import { expect, test } from "vitest";
+import { actionGame, stepsOf } from "./support/action.js";
+
+@Synchronized
+class Cart extends NetworkTransform2D {
+  @Networked(t.uint8()) lap = 0;
+  @Networked(t.string()) label = "cart";
+  speed = 0;
+  spin = 0;
+  fixedUpdate(dt) {
+    this.position.x += this.speed * dt;
+    this.rotation += this.spin * dt;
+  }
+}
+@Synchronized(6)
+class SlowCart extends Cart {}
+@Synchronized
+class Drone extends NetworkTransform3D {
+  fixedUpdate(dt) {
+    const half = this.net.tick * dt;
+    this.rotation = { x: 0, y: Math.sin(half), z: 0, w: Math.cos(half) };
+  }
+}
+
+async function watching(Class: new () => any = Cart, options = {}) {
+  const setup = actionGame({ types: { Cart, SlowCart, Drone }, ...options });
+  const entity = setup.world.spawn(Class);
+  const client = await setup.join();
+  const copy = client.copy(entity);
+  const film = (seconds, read = () => client.timeline.render<any, any>(copy, "position").x) => {
+    const values: number[] = [];
+    setup.play(seconds, () => values.push(read()));
+    return values;
+  };
+  film(4);
+  return { ...setup, entity, copy, client, timeline: client.timeline, film };
+}
+
+test("the clocks follow the world's, with local time ahead and remote time behind", async () => {
+  const { world, client, timeline } = await watching();
+  expect(client.replica.roundTripTime).toBeCloseTo(0.18, 1);
+  expect(Math.abs(timeline.worldTime - world.tick - 0.5)).toBeLessThan(1.2);
+  expect(timeline.localTime).toBeGreaterThan(world.tick + 2);
+  expect(client.replica.tick - timeline.remoteTime).toBeGreaterThan(0);
+  expect(client.replica.tick - timeline.remoteTime).toBeLessThan(2.5);
+});
+
+test.for([Cart, SlowCart])("remote motion never steps back, and keeps its pace (%#)", async (Class) => {
+  const { entity, film } = await watching(Class);
+  entity.speed = 144;
+  expect(Math.min(...stepsOf(film(1)))).toBeGreaterThanOrEqual(0);
+  const steps = stepsOf(film(30));
+  expect(Math.min(...steps)).toBeGreaterThanOrEqual(0);
+  expect(Math.max(...steps)).toBeLessThan(1.25);
+  expect(steps.filter((step) => step < 0.75).length).toBeLessThan(steps.length / 200);
+});
+
+test("nor when the link stalls, or the entity's rate drops", async () => {
+  const { entity, client, film } = await watching();
+  entity.speed = 144;
+  const before = film(1);
+  client.stall();
+  before.push(...film(1));
+  client.unstall();
+  entity.net.setRate(10);
+  expect(Math.min(...stepsOf([...before, ...film(5)]))).toBeGreaterThanOrEqual(0);
+});
+
+test("the delay grows with jitter, and shrinks again", async () => {
+  const { client, timeline, film } = await watching(Cart, { jitter: 0 });
+  const delayAt = (jitter) => ((client.jitter = jitter), film(8), timeline.worldTime - timeline.remoteTime);
+  const [calm, rough, calmAgain] = [0, 0.15, 0].map(delayAt);
+  expect(rough).toBeGreaterThan(calm + 3);
+  expect(calmAgain).toBeCloseTo(calm, 0);
+});
+
+test.for([Cart, SlowCart])("an entity that starts after a rest does not jump (%#)", async (Class) => {
+  const { entity, film } = await watching(Class);
+  entity.speed = 144;
+  expect(Math.max(...stepsOf([0, ...film(2)]))).toBeLessThan(1.25);
+});
+
+test.for([Cart, SlowCart])(
+  "no point between the ends of a teleport is rendered, even with a move after it (%#)",
+  async (Class) => {
+    const { entity, film } = await watching(Class);
+    entity.speed = 1;
+    const values = film(1);
+    entity.teleport({ x: 1000, y: 0 });
+    values.push(...film(2));
+    expect(values.filter((x) => x > 2 && x < 1000)).toEqual([]);
+    expect(values.at(-1)).toBeGreaterThan(1001);
+  },
+);
+
+test("angles and quaternions turn the short way, evenly", async () => {
+  const cart = await watching();
+  cart.entity.spin = -5;
+  cart.film(1);
+  const turns = stepsOf(cart.film(3, () => cart.timeline.render(cart.copy, "rotation"))).map((step) => Math.sin(step));
+  expect(turns.every((turn) => turn <= 0 && turn > -0.05)).toBe(true);
+  const drone = await watching(Drone);
+  const yaw = () => {
+    const { y, w } = drone.timeline.render<any, any>(drone.copy, "rotation");
+    return 2 * Math.atan2(y, w);
+  };
+  const steps = stepsOf(drone.film(8, yaw).slice(100)).map((step) => Math.sin(step));
+  expect(steps.every((step) => step >= 0 && step < 0.02)).toBe(true);
+});
+
+test("rendering steps whole numbers, patches a given object, and leaves the fields alone", async () => {
+  const { entity, copy, timeline, film } = await watching();
+  film(0.1, () => timeline.render(copy, "lap"));
+  Object.assign(entity, { lap: 9, speed: 30 });
+  expect(new Set(film(1, () => timeline.render(copy, "lap")))).toEqual(new Set([0, 9]));
+  const [{ x }, out] = [copy.position, { x: 0, y: 0 }];
+  expect(timeline.render<any, any, any>(copy, "position", out)).toBe(out);
+  expect([copy.position.x, out.x < x, timeline.render(copy, "label")]).toEqual([x, true, "cart"]);
+});

@@ -1,0 +1,52 @@
+import { Entity, Networked, Synchronized, t } from "tickwire";
+import { TestWorld } from "tickwire/testing";
+import { expect, test } from "vitest";
+import { copyOf, heapInUse } from "./support/setup.js";
+
+@Synchronized
+class Sign extends Entity {
+  @Networked(t.string()) text = "";
+  @Networked(t.array(t.string())) lines: string[] = [];
+  @Networked(t.ref(() => Sign)) next: Entity | undefined = undefined;
+}
+
+/** The bytes that the last nine tenths of the work left behind. */
+function growth(rounds: number, work: (round: number) => unknown) {
+  let before = 0;
+  for (let round = 0; round < rounds; round++) {
+    if (round === rounds / 10) before = heapInUse();
+    work(round);
+  }
+  return heapInUse() - before;
+}
+
+test("a million string changes leave memory flat", async () => {
+  const game = new TestWorld({ types: { Sign } });
+  const signs = Array.from({ length: 1000 }, () => game.world.spawn(Sign));
+  await game.join();
+  const change = (round) =>
+    game.step((signs.forEach((sign, index) => (sign.text = `text ${round} of sign ${index}`)), 1));
+  expect(growth(1000, change)).toBeLessThan(1e6);
+  game.assertConverged();
+});
+
+test("so do spawns and despawns, with watchers and references", async () => {
+  const game = new TestWorld({ types: { Sign } });
+  const { replica } = await game.join();
+  replica.of(Sign).spawned$.subscribe((sign) => replica.watch(sign, "lines").subscribe());
+  const churn = (round) => {
+    const old = [...game.world.of(Sign)];
+    for (let i = 0; i < 50; i++) game.world.spawn(Sign, { lines: [`line ${round}`], next: old[i] });
+    for (const sign of old) if (sign.lines[0] !== `line ${round - 1}`) sign.net.despawn();
+    game.step();
+  };
+  expect(growth(1000, churn)).toBeLessThan(1e6);
+});
+
+test("so do edits with no peers, and a late joiner then gets the current state", async () => {
+  const game = new TestWorld({ types: { Sign } });
+  const sign = game.world.spawn(Sign);
+  const edit = (round) => game.step((sign.lines.push(`line ${round}`) > 100 && sign.lines.shift(), 1));
+  expect(growth(20_000, edit)).toBeLessThan(1e6);
+  expect(copyOf(await game.join(), sign).lines).toEqual(sign.lines);
+});

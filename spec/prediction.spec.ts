@@ -1,0 +1,214 @@
+import { Input, Networked, Rpc, Synchronized, t, Timeline } from "tickwire";
+import { hitscan, hitSphere, NetworkTransform2D, TickTimer } from "tickwire/gameplay";
+import { record, seededRandom } from "tickwire/testing";
+import { describe, expect, test } from "vitest";
+import { actionGame, stepsOf } from "./support/action.js";
+
+@Synchronized(5)
+class Runner extends NetworkTransform2D {
+  @Input(
+    t.struct({
+      move: t.vec2(t.float(-1, 1, 0.01)),
+      jump: t.press(),
+      duck: t.bool(),
+      warp: t.press(),
+      aim: t.optional(t.vec2()),
+      shoot: t.press(),
+    }),
+  )
+  input = { move: { x: 0, y: 0 }, jump: false, duck: false, warp: false, aim: undefined as any, shoot: false };
+  @Networked(t.vec2(t.float(-50, 50, 0.1))) velocity = { x: 0, y: 0 };
+  @Networked(t.uint16(), { to: "owner" }) jumps = 0;
+  @Networked(t.uint16()) ducks = 0;
+  @Networked(TickTimer.type) cooldown = new TickTimer();
+  @Networked(t.uint32()) get worldOnly() {
+    return this.net.hasStateAuthority ? this.net.tick : 0;
+  }
+  sounds = 0;
+  shouts = 0;
+  hits = 0;
+
+  fixedUpdate(dt) {
+    const { input, velocity, position } = this;
+    for (const axis of ["x", "y"])
+      position[axis] += (velocity[axis] += (input.move[axis] * 20 - velocity[axis]) * 0.3) * dt;
+    if (input.duck) this.ducks++;
+    if (input.warp) this.teleport({ x: position.x + 1000, y: 0 });
+    if (input.shoot) this.shoot();
+    if (!input.jump) return;
+    this.jumps++;
+    this.cooldown.start(this, 1);
+    this.shout();
+    if (!this.net.isReplaying) this.sounds++;
+  }
+  @Rpc({ to: "observers" }) shout() {
+    this.shouts++;
+  }
+  shoot() {
+    const raycast = (ray) =>
+      Array.from(this.net.world!.of(Target), (it) => hitSphere(ray, ray.read(it, "position"), 0.1, it));
+    hitscan(this, { from: this.position, to: this.input.aim, raycast, onHit: () => this.hits++ });
+  }
+}
+@Synchronized
+class Target extends NetworkTransform2D {
+  fixedUpdate(dt) {
+    const seconds = this.net.tick * dt;
+    this.position = { x: 8 * Math.sin(seconds * 1.7), y: 30 + 3 * Math.cos(seconds * 2.9) };
+  }
+}
+@Synchronized(3)
+class SlowTarget extends Target {}
+
+async function running(options = {}) {
+  const setup = actionGame({ types: { Runner, Target, SlowTarget }, ...options });
+  setup.world.peerJoined$.subscribe((owner) => setup.world.spawn(Runner, {}, { owner }));
+  const client = await setup.join();
+  const [real] = setup.world.of(Runner);
+  const own = client.copy(real);
+  const { timeline } = client;
+  const input = (changes) => timeline.input(own, "input", changes);
+  const film = (seconds) => {
+    const values: number[] = [];
+    setup.play(seconds, () => values.push(timeline.render(own, "position").x));
+    return values;
+  };
+  return {
+    ...setup,
+    client,
+    timeline,
+    real,
+    own,
+    input,
+    film,
+    corrections: record(timeline.corrections$, ({ fields }) => fields),
+  };
+}
+
+test.for([1, 2, 3])("undisturbed play needs no correction, from its first tick (seed %i)", async (seed) => {
+  const { play, real, own, input, corrections } = await running({ seed });
+  const random = seededRandom(seed);
+  play(60, () => random() < 0.1 && input({ move: { x: random() * 2 - 1, y: random() * 2 - 1 }, jump: random() < 0.1 }));
+  input({ move: { x: 0, y: 0 } });
+  play(3);
+  expect(corrections.values).toEqual([]);
+  expect(real.jumps).toBeGreaterThan(50);
+  expect([own.jumps, own.cooldown]).toEqual([real.jumps, real.cooldown]);
+});
+
+test("an input shows at once, and is rendered evenly between ticks", async () => {
+  const { film, real, input } = await running();
+  film(1);
+  input({ move: { x: 1, y: 0 } });
+  expect([film(0.08).at(-1)! > 0, real.position.x]).toEqual([true, 0]);
+  film(1);
+  const steps = stepsOf(film(5));
+  expect(Math.min(...steps)).toBeGreaterThan(0.1);
+  expect(Math.max(...steps)).toBeLessThan(0.17);
+});
+
+describe("a wrong prediction", () => {
+  test("is replayed from the world's state, with no effect twice, and fades out", async () => {
+    const { film, real, own, input, corrections } = await running();
+    const values = film(2);
+    input({ jump: true });
+    values.push(...film(0.05));
+    real.position.x = 5;
+    values.push(...film(2));
+    expect(corrections.values).toEqual([["position"]]);
+    expect([own.position.x, own.jumps, own.sounds, own.shouts]).toEqual([5, 1, 1, 1]);
+    expect(Math.max(...stepsOf(values))).toBeLessThan(0.8);
+    expect(values.at(-1)).toBeCloseTo(5, 3);
+  });
+
+  test("is not smoothed when it is a teleport, nor is a predicted teleport", async () => {
+    const { film, real, input, corrections } = await running();
+    const values = film(2);
+    real.teleport({ x: 1000, y: 0 });
+    values.push(...film(1));
+    input({ warp: true });
+    values.push(...film(1));
+    expect([[...new Set(values)], corrections.values.length]).toEqual([[0, 1000, 2000], 1]);
+  });
+
+  test("ends with ownership, and the entity then follows the world", async () => {
+    const { play, real, own, input } = await running();
+    input({ move: { x: 1, y: 0 } });
+    play(2);
+    await real.net.releaseOwnership();
+    play(3);
+    expect([own.position.x, real.input.move.x]).toEqual([Math.fround(real.position.x), 0]);
+    expect(() => input({ jump: true })).toThrow("does not own");
+  });
+});
+
+describe("inputs", () => {
+  test("shorter than a tick are neither lost nor doubled, even through a stall", async () => {
+    const { play, real, client, input } = await running();
+    play(2);
+    for (const changes of [{ jump: true }, { jump: false }, { jump: true }, { duck: true }, { duck: false }])
+      input(changes);
+    play(1);
+    expect([real.jumps, real.ducks]).toEqual([2, 1]);
+    client.latency = 1;
+    input({ jump: true });
+    play(4);
+    expect(real.jumps).toBe(3);
+  });
+
+  test("sent ten times as fast gain no speed", async () => {
+    const { game, world, real, own, client } = await running({ latency: 0, jitter: 0 });
+    // A cheat, which uses the library's own message but not its clock.
+    const { catalog, uplink } = (client.replica as any).core;
+    const [message] = catalog.inputs.values();
+    const value = { ...new Runner().input, move: { x: 1, y: 0 } };
+    let tick = world.tick + 10;
+    for (let i = 0; i < 90; i++) {
+      for (let copy = 0; copy < 10; copy++)
+        uplink.send(message.create({ id: own.net.id, tick: tick++, viewLag: 0, value }));
+      game.step();
+    }
+    expect(real.position.x).toBeGreaterThan(40);
+    expect(real.position.x).toBeLessThan(20 * 3);
+  });
+
+  test("stop when their sender falls silent", async () => {
+    const { play, real, client, input } = await running();
+    input({ move: { x: 1, y: 0 } });
+    play(2);
+    client.drop(5, { silently: true });
+    play(1.5);
+    expect(real.input.move.x).toBe(0);
+  });
+
+  test("that do not fit throw, and a replica has one Timeline", async () => {
+    const { client, input } = await running();
+    expect(() => input({ move: { x: 2, y: 0 } })).toThrow("Runner.input.move.x is 2");
+    expect(() => input({ jmup: true })).toThrow('has no member "jmup"');
+    expect(() => new Timeline(client.replica)).toThrow("already");
+  });
+});
+
+describe("lag compensation", () => {
+  async function shootAt(Class, options = {}) {
+    const { world, play, client, timeline, real, own, input } = await running(options);
+    const target = world.spawn<Target>(Class);
+    play(1);
+    let shots = 0;
+    play(60, (frame) => {
+      const aim = timeline.render(client.copy(target), "position");
+      if (frame > 144 && frame % 17 === 0) input({ aim, shoot: ++shots > 0 });
+    });
+    play(1);
+    expect(own.hits).toBe(0);
+    return real.hits / shots;
+  }
+
+  test.for([Target, SlowTarget])("lets at least 99% of shots at a rendered position hit (%#)", async (Class) => {
+    expect(await shootAt(Class)).toBeGreaterThanOrEqual(0.99);
+  });
+
+  test("looks back no further than maxRewind", async () => {
+    expect(await shootAt(Target, { maxRewind: 0.1 })).toBeLessThan(0.2);
+  });
+});

@@ -1,0 +1,128 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { Entity, Replica, SceneLoader, Synchronized } from "tickwire";
+import { Playback, Recording } from "tickwire/recording";
+import { record, seededRandom, VirtualClock } from "tickwire/testing";
+import { describe, expect, test } from "vitest";
+import { Cheer, Hero, recordMatch, schema, stateOf } from "./support/match.js";
+
+function playerOf(file: Uint8Array, given?) {
+  const recording = new Recording(file);
+  const clock = new VirtualClock();
+  const replica = new Replica({ ...(given ?? recording.schema), clock });
+  const errors = record(replica.errors$);
+  return { recording, clock, replica, errors, playback: new Playback(recording, replica) };
+}
+
+describe.for([0, 40])("a recording that starts at tick %i", async (startTick) => {
+  const { file, states } = await recordMatch(startTick);
+
+  test("plays every tick as it was, with its events", () => {
+    const { playback, clock, replica, errors } = playerOf(file, schema);
+    const cheers = record(replica.on(Cheer));
+    playback.play();
+    while (playback.isPlaying) {
+      expect(stateOf(replica)).toEqual(states.get(replica.tick));
+      clock.advance(17);
+    }
+    expect([replica.tick, cheers.values.at(-1), errors.values]).toEqual([300, 300, []]);
+  });
+
+  test.for([
+    ["the game's classes", schema],
+    ["no classes", undefined],
+  ])("seeks anywhere with %s", ([, given]) => {
+    const { playback, recording, clock, replica, errors } = playerOf(file, given);
+    const random = seededRandom(1);
+    for (let i = 0; i < 60; i++) {
+      playback.seek(random() * recording.duration);
+      expect(stateOf(replica)).toEqual(states.get(replica.tick));
+      playback.play();
+      clock.advance(random() * 300);
+      expect(stateOf(replica)).toEqual(states.get(replica.tick));
+    }
+    expect(errors.values).toEqual([]);
+  });
+});
+
+const { file, states } = await recordMatch(0);
+
+test("a playback pauses, changes speed, and keeps instances across a seek", () => {
+  const { playback, clock, replica } = playerOf(file, schema);
+  const [hero] = replica.of(Hero);
+  playback.speed = 4;
+  playback.play();
+  clock.advance(500);
+  playback.pause();
+  clock.advance(5000);
+  expect(playback.time).toBeCloseTo(2, 1);
+  playback.seek(1);
+  expect([replica.find(hero.net.id) === hero, hero.net.hasInputAuthority, replica.tick]).toEqual([true, false, 31]);
+});
+
+test("a playback waits for a scene's loader", async () => {
+  const [clock, recording] = [new VirtualClock(), new Recording(file)];
+  const replica = new Replica({ ...schema, clock });
+  let finish;
+  const loader = new SceneLoader(replica, () => new Promise((resolve) => (finish = resolve)));
+  const playback = new Playback(recording, replica);
+  playback.seek(8);
+  playback.play();
+  clock.advance(1000);
+  expect([loader.status, playback.time, replica.of(Entity).size]).toEqual(["loading", 8, 0]);
+  finish();
+  await Promise.resolve();
+  clock.advance(500);
+  expect([loader.status, stateOf(replica)]).toEqual(["ready", states.get(replica.tick)]);
+});
+
+test("a file that is cut short or damaged plays up to its last whole frame, and says so", () => {
+  expect(new Recording(file).problem).toBeUndefined();
+  const damaged = file.slice();
+  damaged[file.length >> 1] ^= 4;
+  for (const [bytes, cause] of [
+    [file.subarray(0, -1), "cut short"],
+    [file.subarray(0, -8), "cut short"],
+    [file.subarray(0, 5000), "cut short"],
+    [damaged, /damaged|cut short/],
+  ] as const) {
+    const { recording, playback, replica } = playerOf(bytes);
+    playback.seek(Infinity);
+    expect(recording.problem).toMatch(cause);
+    expect(stateOf(replica)).toEqual(states.get(replica.tick));
+  }
+});
+
+test.for<[string, Uint8Array, string]>([
+  ["empty", new Uint8Array(0), "The file is empty"],
+  ["foreign", Buffer.from("PK\x03\x04 and so on"), "not a tickwire recording"],
+  ["compressed", gzipSync(file), "unpack it first"],
+  ["newer", file.with(12, 2), "format 2, and this tickwire reads format 1"],
+  [
+    "copied as text",
+    Buffer.from(Buffer.from(file).toString("latin1").replaceAll("\r\n", "\n"), "latin1"),
+    "as if it were text",
+  ],
+  ["without a header", file.subarray(0, 40), "no header: the file is cut short"],
+])("a file that is %s gets a clear message", ([, bytes, message]) => {
+  expect(() => new Recording(bytes)).toThrow(message);
+});
+
+test("classes that have changed since are refused, by name", () => {
+  @Synchronized
+  class Other extends Entity {}
+  expect(() => playerOf(file, { ...schema, types: { ...schema.types, Hero: Other } })).toThrow(
+    /Hero\.\w+ is .* in the recording, but missing/,
+  );
+});
+
+test("the sample of format 1 opens, whole", () => {
+  const { recording, playback, replica } = playerOf(
+    readFileSync(new URL("fixtures/format-1.tickwire", import.meta.url)),
+  );
+  expect([recording.problem, recording.duration]).toEqual([undefined, 299 / 30]);
+  for (const tick of [1, 100, 200, 300]) {
+    playback.seek((tick - 1) / 30);
+    expect(stateOf(replica)).toEqual(states.get(tick));
+  }
+});

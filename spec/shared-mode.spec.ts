@@ -1,0 +1,184 @@
+import { type Caller, Entity, Networked, ownerAuthority, Refusal, Rpc, Synced, Synchronized, t } from "tickwire";
+import { record } from "tickwire/testing";
+import { describe, expect, test } from "vitest";
+import { copyOf, logOf, withClient } from "./support/setup.js";
+
+let heard: string[] = [];
+
+@Synchronized({ authority: ownerAuthority, takeover: "anyone" })
+class Toy extends Entity {
+  @Synced(0) name = "toy";
+  @Synced(1) x = 0;
+  @Networked(t.array(t.uint8())) list: number[] = [];
+  @Networked(t.ref(() => Entity)) friend: Entity | undefined = undefined;
+  speed = 0;
+  fixedUpdate() {
+    this.x += this.speed;
+  }
+  @Rpc({ from: "anyone", returns: t.string() }) async poke(caller?: Caller) {
+    return `${caller?.id} poked on ${(this.net.world as any).peerId}`;
+  }
+  @Rpc({ to: "observers" }) squeak() {
+    heard.push(`${(this.net.world as any).peerId} at ${this.x}`);
+  }
+}
+@Synchronized
+class Rock extends Entity {
+  @Networked(t.uint8()) size = 1;
+}
+
+async function withToy(options = {}) {
+  const { game, world, client: ada } = await withClient({ types: { Toy, Rock }, latency: 0.1, ...options });
+  const bo = await game.join();
+  const errors = record(ada.replica.errors$, ({ message }) => message);
+  const own = ada.replica.spawn(Toy, { x: 1 });
+  await game.settle();
+  return { game, world, ada, bo, own, errors, real: world.find(own.net.id) as Toy, other: copyOf(bo, own) };
+}
+
+test("a client spawns, writes and despawns, and the world relays", async () => {
+  const { game, world, ada, bo, own, real, other } = await withToy();
+  const logs = [ada.replica, world, bo.replica].map((side) => logOf(side));
+  own.list.push(7);
+  await game.settle();
+  own.x = 2;
+  own.net.despawn();
+  expect([own, real, other].map(({ net }) => net.isSpawned)).toEqual([false, true, true]);
+  await game.settle();
+  for (const { lines } of logs)
+    expect(lines).toEqual(["spawned toy", 'updated toy {"list":[7]}', 'updated toy {"x":2}', "despawned toy"]);
+});
+
+test("fixedUpdate runs on the owner, or on the world while there is none", async () => {
+  const { game, own, real, other } = await withToy();
+  real.speed = other.speed = 1000;
+  own.speed = 1;
+  game.step(30);
+  expect(own.x).toBeCloseTo(31, -1);
+  expect([own, real, other].map(({ net }) => net.hasStateAuthority)).toEqual([true, false, false]);
+  await game.until(own.net.releaseOwnership());
+  await game.settle();
+  expect([own.x > 1000, real.net.hasStateAuthority]).toEqual([true, true]);
+});
+
+test("one edit of a long list goes up as a few bytes", async () => {
+  const { game, own, real, ada } = await withToy();
+  own.list = Array.from({ length: 1000 }, (_, index) => index % 251);
+  await game.settle();
+  const { channel } = (ada.replica as any).core.connection;
+  const before = channel.bytesSent;
+  own.list.shift();
+  ada.replica.sync(own);
+  expect(channel.bytesSent - before).toBeLessThan(12);
+  await game.settle();
+  expect(real.list).toEqual(own.list);
+});
+
+describe("the world corrects", () => {
+  const validate = ({ action, changes, entity }) => {
+    if (changes.name === "rude") throw new Refusal("Be nice");
+    return action === "despawn" ? entity.x !== 13 : !(changes.x > 100);
+  };
+
+  test("a write that validate refuses", async () => {
+    const { game, own, other, errors } = await withToy({ validate });
+    own.x = 500;
+    await game.settle();
+    expect([own.x, other.x, errors.take()]).toEqual([1, 1, [expect.stringContaining("refused a write to x")]]);
+    own.x = 500;
+    await game.settle();
+    own.x = 50;
+    await game.settle();
+    expect([own.x, other.x]).toEqual([50, 50]);
+  });
+
+  test("a write of NaN", async () => {
+    const { game, own, real, errors } = await withToy();
+    own.x = NaN;
+    await game.settle();
+    expect([own.x, real.x, errors.values]).toEqual([1, 1, [expect.stringContaining("NaN or an infinity")]]);
+  });
+
+  test("a spawn that it refuses, or that is over the quota", async () => {
+    const { game, world, ada, errors } = await withToy({ validate, limits: { maxEntities: 2 } });
+    const toys = ["rude", "fine", "one too many"].map((name) => ada.replica.spawn(Toy, { name }));
+    await game.settle();
+    expect(toys.map(({ net }) => net.isSpawned)).toEqual([false, true, false]);
+    expect(errors.values).toEqual([expect.stringContaining("Be nice"), expect.stringContaining("maxEntities (2)")]);
+    expect(world.of(Toy).size).toBe(2);
+  });
+
+  test("a despawn that it refuses", async () => {
+    const { game, ada, own, errors } = await withToy({ validate });
+    own.x = 13;
+    own.net.despawn();
+    await game.settle();
+    expect([copyOf(ada, own).x, copyOf(ada, own).net.hasStateAuthority, errors.values.length]).toEqual([13, true, 1]);
+  });
+
+  test("by its own write, which wins over one in flight, and leaves other fields to the owner", async () => {
+    const { game, own, real, other } = await withToy();
+    Object.assign(own, { x: 2, name: "renamed" });
+    game.step();
+    real.x = 99;
+    await game.settle();
+    expect([own, other].map(({ x, name }) => [x, name])).toEqual([
+      [99, "renamed"],
+      [99, "renamed"],
+    ]);
+  });
+});
+
+test("a former owner's write in flight is dropped, and all converge", async () => {
+  const { game, bo, own, real, other, errors } = await withToy({ latency: 0.3 });
+  own.x = 77;
+  game.step();
+  await real.net.transferOwnership(bo.peer.id);
+  await game.settle();
+  expect([own.x, real.x, other.x, errors.values]).toEqual([1, 1, 1, []]);
+  other.x = 5;
+  await game.settle();
+  expect(own.x).toBe(5);
+});
+
+test("a new owner does not clear a reference to what it cannot see", async () => {
+  const { game, world, bo, real, other } = await withToy();
+  const rock = world.spawn(Rock);
+  bo.peer.hide(rock);
+  real.friend = rock;
+  await game.until(other.net.requestOwnership());
+  await game.settle();
+  expect([real.friend, other.friend]).toEqual([rock, undefined]);
+  bo.peer.show(rock);
+  await game.settle();
+  expect(other.friend).toBe(copyOf(bo, rock));
+});
+
+test("calls go to the owner as the authority, and from it to the observers", async () => {
+  const { game, own, real, other } = await withToy();
+  expect(await game.until(Promise.all([other.poke(), real.poke(), own.poke()]))).toEqual([
+    "2 poked on 1",
+    "undefined poked on 1",
+    "1 poked on 1",
+  ]);
+  heard = [];
+  own.x = 8;
+  own.squeak();
+  await game.settle();
+  expect(heard).toEqual(["1 at 8", "2 at 8"]);
+});
+
+test("without authority, a write stays local until the field arrives, and spawning and despawning throw", async () => {
+  const { game, world, ada, other } = await withToy();
+  const rock = world.spawn(Rock);
+  await game.settle();
+  const copy = copyOf(ada, rock);
+  copy.size = 200;
+  await game.settle();
+  expect(rock.size++).toBe(1);
+  await game.settle();
+  expect(copy.size).toBe(2);
+  expect(() => ada.replica.spawn(Rock)).toThrow("This replica has no authority to spawn a Rock");
+  expect(() => copy.net.despawn()).toThrow("no authority over Rock");
+  expect(() => other.net.despawn()).toThrow("no authority over Toy");
+});

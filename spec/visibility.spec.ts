@@ -1,0 +1,205 @@
+import { Entity, Networked, Synced, Synchronized, t } from "tickwire";
+import { record, seededRandom, TestWorld } from "tickwire/testing";
+import { describe, expect, test } from "vitest";
+import { copyOf, framesOf, logOf, withClient } from "./support/setup.js";
+
+@Synchronized({ position: ["x", "y"] })
+class Unit extends Entity {
+  @Synced(0) name = "";
+  @Synced(1) x = 0;
+  @Synced(2) y = 0;
+  @Networked(t.array(t.uint8())) list: number[] = [];
+  team: string | undefined = undefined;
+  @Networked(t.string(), { to: { group: "team" } }) orders = "none";
+  @Networked(t.uint32(), { to: "owner" }) gold = 0;
+}
+@Synchronized({ position: "at" })
+class Star extends Entity {
+  @Networked(t.vec3(t.float64())) at = { x: 0, y: 0, z: 0 };
+}
+@Synchronized({ to: { group: "room" } })
+class Chest extends Entity {
+  room = 1;
+}
+@Synchronized({ to: "owner" })
+class Hand extends Entity {}
+@Synchronized
+class Flag extends Entity {
+  @Synced(0) name = "flag";
+  @Networked(t.uint16()) wind = 0;
+}
+const types = { Unit, Star, Chest, Hand, Flag };
+
+describe("area of interest", () => {
+  test("is entered at the radius, and left 10% beyond it", async () => {
+    const { game, world, replica, peer } = await withClient({ types });
+    const log = logOf(replica);
+    const unit = world.spawn(Unit, { name: "a" });
+    peer.viewFrom({ x: 0, y: 0 }, 100);
+    const at = (x) => (game.step(((unit.x = x), 1)), log.take());
+    expect([105, 100, 109, 111, 105].map(at)).toEqual([[], ["spawned a"], ['updated a {"x":109}'], ["hidden a"], []]);
+  });
+
+  test("shows a peer with no view only its own positioned entities", async () => {
+    const { game, world, replica, peer } = await withClient({ types });
+    const own = world.spawn(Unit, { name: "own", x: 1e9 }, { owner: peer });
+    const other = world.spawn(Unit);
+    game.step();
+    expect([...replica.of(Unit)].map(({ name }) => name)).toEqual(["own"]);
+    expect([peer.visible, world.observersOf(own), world.observersOf(other)]).toEqual([[own], [peer], []]);
+  });
+
+  test("follows an entity, and stays where it despawned", async () => {
+    const { game, world, peer } = await withClient({ types });
+    const [scout, tree] = [world.spawn(Unit), world.spawn(Unit, { x: 500 })];
+    peer.follow(scout, 10);
+    game.step();
+    expect(peer.sees(tree)).toBe(false);
+    scout.x = 495;
+    world.despawn(scout);
+    game.step(3);
+    expect(peer.sees(tree)).toBe(true);
+    expect(() => peer.follow(world.spawn(Flag), 5)).toThrow("give its class a position");
+  });
+
+  test.for([1e-3, 1, 1e9])(
+    "finds exactly what is in range, in 3D, at a scale of %d with far outliers",
+    async (scale) => {
+      const random = seededRandom(11);
+      const coordinate = () => (random() - 0.5) * 200 * scale + (random() < 0.02 ? 1e6 * scale : 0);
+      const point = () => ({ x: coordinate(), y: coordinate(), z: coordinate() });
+      const game = new TestWorld({ types });
+      const stars = Array.from({ length: 1500 }, () => game.world.spawn(Star, { at: point() }));
+      const views = [5, 20, 20, 45, 400, Infinity].map((radius) => ({ center: point(), radius: radius * scale }));
+      for (const { center, radius } of views) (await game.join()).peer.viewFrom(center, radius);
+      await game.settle();
+      views.forEach(({ center, radius }, index) => {
+        const near = stars.filter(({ at }) => Math.hypot(at.x - center.x, at.y - center.y, at.z - center.z) <= radius);
+        expect([...game.clients[index].replica.of(Star)].map(({ net }) => net.id).sort()).toEqual(
+          near.map(({ net }) => net.id).sort(),
+        );
+      });
+    },
+  );
+
+  test("reports a position that is no number", async () => {
+    const { game, world, peer } = await withClient({ types });
+    peer.viewFrom([0, 0], 10);
+    world.spawn(Unit, { y: NaN });
+    expect(() => game.step()).toThrow("The position of Unit #1 is not finite numbers");
+  });
+});
+
+describe("rules", () => {
+  test("a class for a group or for its owner", async () => {
+    const { game, world, peer } = await withClient({ types });
+    const [chest, hand] = [world.spawn(Chest), world.spawn(Hand)];
+    const sees = () => (game.step(), [peer.sees(chest), peer.sees(hand)]);
+    expect(sees()).toEqual([false, false]);
+    peer.join("room", 1);
+    await hand.net.transferOwnership(peer.id);
+    expect(sees()).toEqual([true, true]);
+    chest.room = 2;
+    expect(sees()).toEqual([false, true]);
+    expect(() => peer.join("rom", 1)).toThrow('No class or field has to: { group: "rom" }');
+  });
+
+  test("a field for a group is delivered on joining it, and reset on leaving", async () => {
+    const { game, world, client, peer } = await withClient({ types });
+    const unit = world.spawn(Unit, { team: "red", orders: "attack" });
+    peer.show(unit);
+    const orders = () => (game.step(), copyOf(client, unit).orders);
+    expect(orders()).toBe("none");
+    peer.join("team", "red");
+    expect(orders()).toBe("attack");
+    peer.leave("team", "red");
+    expect(orders()).toBe("none");
+  });
+
+  test("a predicate hides, also when it throws, but never from the owner", async () => {
+    const { game, world, peer } = await withClient({ types });
+    const errors = record(world.errors$);
+    const flags = [0, 1, 2, 0].map((wind, index) =>
+      world.spawn(Flag, { wind }, { owner: index === 3 ? peer : undefined }),
+    );
+    const remove = world.addRule(Flag, ({ wind }) => (wind === 2 ? JSON.parse("?") : wind === 1));
+    const sees = () => (game.step(), flags.map((flag) => peer.sees(flag)));
+    expect(sees()).toEqual([false, true, false, true]);
+    expect(errors.values).toHaveLength(1);
+    remove();
+    expect(sees()).toEqual([true, true, true, true]);
+  });
+
+  test("hiding and showing in one tick leaves one entity that still updates", async () => {
+    const { game, world, replica, peer } = await withClient({ types });
+    const flag = world.spawn(Flag);
+    const log = logOf(replica);
+    game.step();
+    peer.hide(flag);
+    peer.resetVisibility(flag);
+    flag.wind = 3;
+    game.step();
+    expect(log.lines).toEqual(["spawned flag", 'updated flag {"wind":3}']);
+  });
+
+  test("what was appended while hidden appears once", async () => {
+    const { game, world, client, peer } = await withClient({ types });
+    const unit = world.spawn(Unit, { list: [1] });
+    for (const isShown of [true, false, true]) {
+      peer[isShown ? "show" : "hide"](unit);
+      if (!isShown) unit.list.push(2);
+      game.step(2);
+    }
+    expect(copyOf(client, unit).list).toEqual([1, 2]);
+  });
+});
+
+describe("secrecy", () => {
+  /** Plays one game, in which only the values that the spy may not see depend on `secret`. */
+  async function spyOn(secret: number) {
+    const random = seededRandom(secret);
+    const { game, world, client, peer } = await withClient({ types });
+    const frames = framesOf(client);
+    const rival = (await game.join()).peer;
+    peer.viewFrom({ x: 0, y: 0 }, 50);
+    rival.viewFrom({ x: 0, y: 0 }, 1e6);
+    const near = Array.from({ length: 20 }, () =>
+      world.spawn(Unit, { team: "red", name: "in-plain-view" }, { owner: rival }),
+    );
+    const far = Array.from({ length: 20 }, () => world.spawn(Unit, { x: 1000, name: `far-secret-${secret}` }));
+    const flags = Array.from({ length: 20 }, () => world.spawn(Flag));
+    for (const flag of flags.slice(10)) peer.hide(Object.assign(flag, { name: `hidden-secret-${secret}` }));
+    for (let tick = 0; tick < 100; tick++) {
+      for (const unit of near)
+        Object.assign(unit, {
+          x: tick / 10,
+          gold: Math.floor(random() * 10 ** secret),
+          orders: `team-secret-${random()}`,
+        });
+      for (const unit of far) if (random() < 0.5) unit.x += random() * secret;
+      flags.forEach((flag, index) => (flag.wind = index < 10 ? tick : Math.floor(random() * 10 ** secret) % 60_000));
+      if (tick === 10 * secret) world.despawn(far[secret]);
+      if (tick === 50) world.sync(far[0], { force: true });
+      game.step();
+    }
+    return frames.values;
+  }
+
+  // Text is not aligned to bytes on the wire, so every shift is searched.
+  function holdsText(frames: Uint8Array[], text: string) {
+    const shifted = (frame, by) => frame.map((byte, at) => (byte >> by) | ((frame[at + 1] ?? 0) << (8 - by)));
+    return frames.some((frame) =>
+      [0, 1, 2, 3, 4, 5, 6, 7].some((by) => Buffer.from(shifted(frame, by)).includes(text)),
+    );
+  }
+
+  test("no byte holds a value that the peer may not see", async () => {
+    const frames = await spyOn(1);
+    expect(holdsText(frames, "in-plain-view")).toBe(true);
+    expect(holdsText(frames, "secret")).toBe(false);
+  });
+
+  test("a peer's bytes are the same whatever is hidden from it, despawns included", async () => {
+    expect(await spyOn(4)).toEqual(await spyOn(1));
+  });
+});
