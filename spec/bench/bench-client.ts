@@ -15,9 +15,10 @@ export class BenchClient {
   private toReplica = new Subject<Uint8Array>();
   private readonly toWorld = new Subject<Uint8Array>();
 
-  constructor(world: World, options: ReplicaOptions) {
+  constructor(world: World, options: ReplicaOptions, setUp?: (replica: Replica) => unknown) {
     const link = (message$, send): Link => ({ message$, send, close() {}, bufferedAmount: 0 });
     this.replica = new Replica({ clock: stillClock, ...options });
+    setUp?.(this.replica);
     void world.accept(link(this.toWorld, (bytes) => ((this.bytes += bytes.length), this.down.push(bytes))));
     this.replica
       .connect(link(this.toReplica, (bytes) => ((this.bytesSent += bytes.length), this.up.push(bytes))))

@@ -97,7 +97,7 @@ export const targets: Record<string, (random: Random) => boolean> = {
     const entities = [...replica.of(Entity)];
     const view = { of: () => entities, scene: undefined };
     const before = stateOf(view);
-    let events = -entities.length;
+    let events = 0 - entities.length;
     replica.spawned$.subscribe(() => events++);
     replica.updated$.subscribe(() => events++);
     deliver(spoil(random, down[index], down));

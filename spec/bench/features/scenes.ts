@@ -1,0 +1,60 @@
+import { Entity, Networked, SceneLoader, Synchronized, t, World } from "tickwire";
+import { BenchClient, stillClock } from "../bench-client.js";
+import { check, median, time } from "../measure.js";
+import { Simulation } from "../replication/simulation.js";
+
+@Synchronized
+class Unit extends Entity {
+  @Networked(t.float(0, 655.35, 0.01)) x = 0;
+  @Networked(t.float(0, 655.35, 0.01)) y = 0;
+  @Networked(t.angle(8)) yaw = 0;
+  @Networked(t.uint8()) hp = 100;
+  @Networked(t.uint8()) team = 0;
+  @Networked(t.uint16()) level = 1;
+  @Networked(t.bool()) alive = true;
+  @Networked(t.string()) name = "";
+}
+const types = { Unit };
+const level = new Simulation(10_000).units.map(({ x, y, yaw, hp, team, level, alive, name }) => ({ x, y, yaw, hp, team, level, alive, name }));
+
+/** Runs a round until the client has the whole level, and adds up each side's time. */
+async function measure(world: World, begin: () => BenchClient, isDone: (client: BenchClient) => boolean) {
+  const rounds: Record<string, number>[] = [];
+  for (let round = 0; round < 40; round++) {
+    let client!: BenchClient;
+    let [server, clientTime] = [time(() => (client = begin())), 0];
+    client.bytes = 0;
+    do {
+      server += time(() => (client.deliverToWorld(), world.step()));
+      const start = performance.now();
+      client.deliverToReplica();
+      await Promise.resolve();
+      clientTime += performance.now() - start;
+    } while (!isDone(client));
+    check([...client.replica.of(Unit)].filter(({ name }) => name !== "").length === level.length, "the client lacks the level");
+    rounds.push({ total: server + clientTime, server, client: clientTime, bytes: client.bytes });
+  }
+  return Object.fromEntries(Object.keys(rounds[0]).map((name) => [name, median(rounds.slice(15).map((it) => it[name]))]));
+}
+
+/** It includes ending the old scene, and making and registering the new one's instances on both sides. */
+export function sceneChange() {
+  const world = new World({ types, clock: stillClock });
+  let loader!: SceneLoader;
+  const client = new BenchClient(world, { types }, (replica) => {
+    loader = new SceneLoader(replica, (_, { register }) => level.forEach(({ name }) => void register(name, new Unit())));
+  });
+  const begin = () => {
+    world.scenes.change(1);
+    for (const values of level) world.scenes.register(values.name, Object.assign(new Unit(), values));
+    return client;
+  };
+  return measure(world, begin, () => loader.status === "ready");
+}
+
+export function join() {
+  const world = new World({ types, clock: stillClock });
+  for (const values of level) world.spawn(Unit, values);
+  const begin = () => (world.peers[0]?.close(), new BenchClient(world, { types }));
+  return measure(world, begin, ({ replica }) => replica.connection.status === "connected");
+}
