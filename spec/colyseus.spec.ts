@@ -62,6 +62,12 @@ class DropAwareArena extends Arena {
   }
 }
 
+class ImpatientArena extends Arena {
+  onDrop(client) {
+    void this.allowReconnection(client, 0.05);
+  }
+}
+
 class StrictArena extends Arena {
   maxMessagesPerSecond = 10;
 }
@@ -158,6 +164,7 @@ beforeAll(async () => {
   vi.spyOn(console, "info").mockImplementation(() => {});
   server.define("arena", Arena);
   server.define("drop-aware", DropAwareArena);
+  server.define("impatient", ImpatientArena);
   server.define("strict", StrictArena);
   server.define("bare", BareRoom);
   await server.listen(0, "127.0.0.1");
@@ -355,6 +362,13 @@ describe("reconnection", () => {
     await until(() => expect(host.events).toContain("Ada left with 1006"));
     expect(peer.closeReason).toContain("did not resume");
     await until(async () => expect((await matchMaker.getRoomById(host.roomId)).clients).toBe(0));
+  });
+
+  it("ends the peer when a shorter reservation of the room's own runs out", async () => {
+    extraOptions = { grace: 600 };
+    const { cable, peer } = await join("impatient");
+    cable.cut();
+    await until(() => expect(peer.closeReason).toBe("the client left the room"));
   });
 
   it("gives the seat to a new replica after a reload", async () => {
