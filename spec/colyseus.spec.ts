@@ -90,12 +90,15 @@ class Cable {
   private isCut = false;
   /** How many connections it has turned away while cut. */
   refusals = 0;
+  /** The next connection gets no answer. */
+  hangsOnce = false;
   readonly listener = createServer((client) => {
     if (this.isCut) return void (this.refusals++, client.destroy());
     const pair: [Socket, Socket] = [client, connect(port, "127.0.0.1")];
     this.pairs.add(pair);
     for (const socket of pair) socket.setNoDelay().on("error", () => {});
-    client.pipe(pair[1]).pipe(client);
+    if (!this.hangsOnce) client.pipe(pair[1]).pipe(client);
+    this.hangsOnce = false;
   });
 
   /** Nothing more arrives on the open connections, either way, and neither end is told. */
@@ -138,7 +141,8 @@ async function seat<R extends Room = Arena>(roomName = "arena", name = "Ada") {
   const cable = new Cable();
   await once(cable.listener.listen(0, "127.0.0.1"), "listening");
   const client = new Client(`ws://127.0.0.1:${(cable.listener.address() as any).port}`);
-  const room = await client.joinOrCreate(roomName, { name });
+  // The seat is reserved directly, or Node's own WebSocket would reuse the idle HTTP connection.
+  const room = await client.consumeSeatReservation(await matchMaker.joinOrCreate(roomName, { name }));
   cleanups.push(() => {
     room.reconnection.enabled = false;
     cable.cut();
@@ -150,7 +154,7 @@ async function seat<R extends Room = Arena>(roomName = "arena", name = "Ada") {
 
 async function join(roomName = "arena", name = "Ada") {
   const seated = await seat(roomName, name);
-  const replica = new Replica({ types });
+  const replica = new Replica({ types, callTimeout: 50 });
   cleanups.push(() => replica.close());
   await replica.connect(roomLinks(seated.room));
   const { world } = seated.host;
@@ -352,6 +356,16 @@ describe("reconnection", () => {
     cable.swallow();
     expect(await mine.add(5)).toBe(5);
     expect(world.peers[0]).toBe(peer);
+  });
+
+  it("gives up on a new socket that never opens, and tries another", async () => {
+    extraOptions = { grace: 600 };
+    const { cable, mine } = await join();
+    cable.cut();
+    cable.mend();
+    cable.hangsOnce = true;
+    expect(await mine.add(5)).toBe(5);
+    expect(cable.hangsOnce).toBe(false);
   });
 
   it.each(["arena", "drop-aware"])("frees the seat in %s when the grace period ends", async (roomName) => {

@@ -1,13 +1,16 @@
 import type { Room } from "@colyseus/sdk";
 import { Packet } from "../protocol/frame-format.js";
 import { encodeJson } from "../protocol/handshake.js";
+import { systemClock } from "../transport/clock.js";
 import { Inbox } from "../transport/inbox.js";
 import type { Link } from "../transport/link.js";
 import { MAY_TRY_RECONNECT } from "./codes.js";
 import { messagesFor } from "./pieces.js";
 
+const OPENING_MS = 2000;
+
 /** The room's socket of the moment. Only the WebSocket transport has one. */
-export function socketOf(room: Room): Pick<WebSocket, "bufferedAmount" | "onmessage"> | undefined {
+export function socketOf(room: Room): WebSocket | undefined {
   return (room.connection.transport as { ws?: WebSocket }).ws;
 }
 
@@ -39,7 +42,9 @@ export class RoomLink implements Link {
   close(reason?: string): void {
     const wasOpen = this.isOpen;
     this.end();
-    if (wasOpen && reason === undefined) this.room.connection.close(MAY_TRY_RECONNECT);
+    if (reason !== undefined) return;
+    if (wasOpen) this.room.connection.close(MAY_TRY_RECONNECT);
+    else this.retryIfStuck();
   }
 
   openIfConnected(): void {
@@ -64,6 +69,15 @@ export class RoomLink implements Link {
   onLeave(reason: string): void {
     this.inbox.deliver(encodeJson(Packet.Close, { reason }));
     this.end();
+  }
+
+  /** The SDK would wait for ever for a socket to open. One that has only just begun gets its chance. */
+  private retryIfStuck(): void {
+    const socket = socketOf(this.room);
+    if (!socket) return;
+    systemClock.after(OPENING_MS, () => {
+      if (socket.readyState === socket.CONNECTING) this.room.connection.close(MAY_TRY_RECONNECT);
+    });
   }
 
   private end(): void {
