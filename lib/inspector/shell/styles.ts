@@ -67,6 +67,7 @@ td { border-bottom: 1px solid #1c2230; vertical-align: baseline; }
 table .number { text-align: right; }
 table .name { max-width: 150px; }
 table .rest { width: 100%; max-width: 0; }
+td.whole { overflow-wrap: break-word; white-space: pre-wrap; }
 td.selectable { overflow-wrap: anywhere; white-space: pre-wrap; }
 tr[tabindex]:hover { background: var(--raised); cursor: pointer; }
 tr.picked, tr.picked:hover { background: #1f3552; }

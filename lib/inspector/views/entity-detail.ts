@@ -16,7 +16,7 @@ export class EntityDetail {
   private readonly facts = element("span", "rest faint");
   private readonly grid = new Grid<Field>(
     [
-      { title: "Field", className: "name", content: ({ name }) => name },
+      { title: "Field", className: "name whole", content: ({ name }) => name },
       {
         title: "Value",
         className: "rest code selectable",

@@ -22,7 +22,7 @@ export function layoutsView({ side }: Source): View {
   const grid = new Grid<Row>(
     [
       { title: "Index", className: "number", content: ({ index }) => String(index) },
-      { title: "Field", className: "name", content: ({ name }) => name },
+      { title: "Field", className: "name whole", content: ({ name }) => name },
       { title: "Type", className: "rest code selectable", content: ({ type }) => formatType(type.description) },
       { title: "To", className: "name", content: ({ to }) => formatAudience(to) },
       { title: "Offset", className: "number", content: ({ offset }) => String(offset) },

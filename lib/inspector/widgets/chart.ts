@@ -1,8 +1,10 @@
 import type { StatsSample } from "../../stats/stats.js";
-import { type Figure, HISTORY_SECONDS } from "../history.js";
+import { type Figure, HISTORY_SECONDS, totalOf } from "../history.js";
 import { element, setText } from "./dom.js";
 
 const SVG = "http://www.w3.org/2000/svg";
+/** A chart that has only begun is not squeezed into a corner. */
+const SPANS = [10, 30];
 
 export interface Layer {
   /** The class that gives it its colour. */
@@ -15,21 +17,20 @@ export class Chart {
   readonly element: HTMLElement;
   private readonly plot = document.createElementNS(SVG, "svg");
   private readonly summary = element("span");
+  private readonly start = element("span");
   private readonly top = element("span", "top");
 
   constructor(
     title: string,
     private readonly format: (value: number) => string,
   ) {
-    // Its units are seconds before now, and fractions of the scale.
-    this.plot.setAttribute("viewBox", `${-HISTORY_SECONDS} -1 ${HISTORY_SECONDS} 1`);
     this.plot.setAttribute("preserveAspectRatio", "none");
     this.element = element(
       "figure",
       "chart",
       element("figcaption", "", element("b", "", title), this.summary),
       element("div", "plot", this.plot, this.top),
-      element("div", "axis", element("span", "", `${HISTORY_SECONDS} s ago`), element("span", "", "now")),
+      element("div", "axis", this.start, element("span", "", "now")),
     );
   }
 
@@ -43,8 +44,13 @@ export class Chart {
       area.setAttribute("d", pathOf(samples, outlines[at], scale));
       return area;
     });
+    const covered = totalOf(samples, ({ seconds }) => seconds);
+    const span = SPANS.find((seconds) => seconds >= covered) ?? HISTORY_SECONDS;
+    // Its units are seconds before now, and fractions of the scale.
+    this.plot.setAttribute("viewBox", `${-span} -1 ${span} 1`);
     // Each area reaches down to zero, so the lower ones are drawn over it.
     this.plot.replaceChildren(...areas.reverse());
+    setText(this.start, `${span} s ago`);
     setText(this.top, this.format(scale));
     setText(this.summary, summary);
   }

@@ -1,0 +1,3 @@
+import { servePage } from "../../../samples/serve-page.js";
+
+await servePage(new URL("client.ts", import.meta.url));
