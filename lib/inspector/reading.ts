@@ -37,7 +37,7 @@ export function readField(source: Source, entity: Entity, field: Field, room: nu
   if (receipt === "withheld") return { text: "not sent", tone: "faint" };
   try {
     const text = formatValue(valueOf(entity, field), field.type.description, room);
-    return receipt === "sent" ? { text } : { text: `${text} (or not sent)`, tone: "faint" };
+    return receipt === "sent" ? { text } : { text: `not sent, or ${text}`, tone: "faint" };
   } catch (error) {
     return { text: `threw ${toError(error).message}`, tone: "bad" };
   }
