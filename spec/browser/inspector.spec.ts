@@ -247,6 +247,28 @@ test("wrong arguments are errors that say what to give", async () => {
   expect(await panelOf(page).count()).toBe(0);
 });
 
+test("it mounts on a recording, in another document, and takes a dropped file", async () => {
+  const { page } = await openGame();
+  const file = await page.evaluateHandle(() => new game.Recorder(game.replica).stop());
+  await file.evaluate((bytes) => {
+    const frame = Object.assign(document.createElement("iframe"), { width: "600", height: "400" });
+    const container = document.body.appendChild(frame).contentDocument!.body;
+    game.mountInspector(new game.Recording(bytes), { container });
+  });
+  const panel = page.frameLocator("iframe").locator(".panel");
+  await expectText(panel, /Recording · peer 1[^]*Magpie/);
+  expect(await panel.evaluate((it) => getComputedStyle(it).display)).toBe("flex");
+
+  await page.evaluate(() => game.mountInspector());
+  const dataTransfer = await file.evaluateHandle((bytes) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([bytes], "dropped.tickwire"));
+    return transfer;
+  });
+  await panelOf(page).dispatchEvent("drop", { dataTransfer });
+  await expectText(panelOf(page), /dropped\.tickwire[^]*Magpie/);
+});
+
 test("a recording made in the inspector plays in a page that has no game classes", async () => {
   const { browser, page: live } = await openGame();
   const runTicks = async (count: number) => {
@@ -300,6 +322,9 @@ test("a recording made in the inspector plays in a page that has no game classes
   await position.fill("0");
   expect(await idsOf(page)).toEqual([1, 2]);
   expect(await detailOf(page)).toMatchObject({ health: "15" });
+
+  await position.press("ArrowRight");
+  expect(await position.inputValue()).toBe("1");
 
   const alert = page.getByRole("alert");
   await chooseFile(page, "photo.png", Buffer.from("\x89PNG and so on, for a while"));

@@ -51,10 +51,7 @@ function returnFocus(root: ShadowRoot, view: Window, signal: AbortSignal): void 
     isPointing = false;
     if ((event as KeyboardEvent).key === "Escape") giveBack();
   });
-  root.addEventListener(
-    "change",
-    (event) => isPointing && targetOf(event).matches("select, [type=range]") && giveBack(),
-  );
+  root.addEventListener("change", (event) => isPointing && targetOf(event).matches("select") && giveBack());
   // A game that cancels its own clicks would leave the focus here.
   view.addEventListener("pointerdown", (event) => event.composedPath().includes(root.host) || giveBack(), {
     capture: true,

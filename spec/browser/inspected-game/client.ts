@@ -1,6 +1,7 @@
 // A world and a player in one page, where a test reaches both as `game`.
 import { Replica, Timeline, World } from "tickwire";
 import { type Inspector, mountInspector } from "tickwire/inspector";
+import { Recorder, Recording } from "tickwire/recording";
 import { Rock, Ship, Sign, types } from "./entities.js";
 
 const violations: string[] = [];
@@ -40,6 +41,8 @@ const game = {
   heard,
   violations,
   mountInspector,
+  Recorder,
+  Recording,
   inspectReplica: () => void (inspector = mountInspector(replica, { timeline })),
   inspectWorld: () => void (inspector = mountInspector(world, { container: document.querySelector("aside")! })),
   closeInspector: () => inspector!.close(),
