@@ -69,7 +69,7 @@ export class Player extends Entity {
     if (board.winner === this.mark) this.wins++;
   }
 
-  @Rpc({})
+  @Rpc()
   async askForRematch(): Promise<void> {
     const { board, opponent } = this;
     if (!board?.isOver || !opponent) throw new Refusal("You have no finished game");
