@@ -106,6 +106,12 @@ describe("accept refuses", () => {
     await expect(tap.accepted).rejects.toThrow(message);
   });
 
+  test("everyone, once the world has closed", async () => {
+    const world = new World({ types });
+    world.close("the match is over");
+    await expect(new Replica({ types }).connect(world.localLink())).rejects.toThrow("the match is over");
+  });
+
   test("a client that says nothing", async () => {
     const clock = new VirtualClock();
     const accepted = new World({ types, clock }).accept(linkPair()[0]);

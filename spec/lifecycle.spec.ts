@@ -271,3 +271,43 @@ test("sync goes on past 2^32 ticks and ids", async () => {
   }
   expect(replica.tick).toBe(2 ** 32 + 6);
 });
+
+test("a sub-object still has its parent in its last capture and its hook", async () => {
+  const parents: unknown[] = [];
+  @Synchronized
+  class Tank extends Entity {
+    @Synced(0) armor = 3;
+  }
+  @Synchronized
+  class Turret extends Entity {
+    @Networked(t.uint8()) get armor() {
+      return (this.net.parent as Tank).armor;
+    }
+    onDespawned() {
+      parents.push(this.net.parent?.net.type);
+    }
+  }
+  const { game, world, client } = await withClient({ types: { Tank, Turret } });
+  const tank = world.spawn(Tank);
+  const turret = world.spawn(Turret, {}, { parent: tank });
+  game.step();
+  const copy = copyOf(client, turret);
+  tank.armor = 0;
+  world.despawn(tank);
+  game.step();
+  expect([copy.armor, parents]).toEqual([0, ["Tank", "Tank"]]);
+});
+
+test("watch follows an entity through a framework's proxy", async () => {
+  @Synchronized
+  class Tank extends Entity {
+    @Synced(0) armor = 3;
+  }
+  const { game, world } = await withClient({ types: { Tank } });
+  const tank = world.spawn(Tank);
+  game.step();
+  const armor = record(world.watch(new Proxy(tank, {}), "armor"));
+  tank.armor = 2;
+  game.step();
+  expect(armor.values).toEqual([3, 2]);
+});

@@ -71,3 +71,16 @@ test("the master client is replaced when it leaves, and its entities follow", as
   ]);
   expect(copyOf(bo, toy).net.hasInputAuthority).toBe(true);
 });
+
+test("watchOwner gives one entity's owner, then each change, and completes", async () => {
+  const { game, world, ada, toy, attempt } = await withToy({ takeover: "anyone" });
+  const owners = [record(world.watchOwner(toy)), record(ada.replica.watchOwner(copyOf(ada, toy)))];
+  await attempt(copyOf(ada, toy).net.requestOwnership());
+  toy.net.teleport();
+  game.step();
+  await attempt(toy.net.releaseOwnership());
+  game.step();
+  toy.net.despawn();
+  game.step();
+  for (const { values, isComplete } of owners) expect([values, isComplete]).toEqual([[2, 1, undefined], true]);
+});

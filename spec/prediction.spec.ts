@@ -212,3 +212,15 @@ describe("lag compensation", () => {
     expect(await shootAt(Target, { maxRewind: 0.1 })).toBeLessThan(0.2);
   });
 });
+
+test("watch gives a predicted field before the world has heard of the input", async () => {
+  const { play, client, real, own, input } = await running();
+  play(1);
+  const jumps = record(client.replica.watch(own, "jumps"), (count) => [count, real.jumps]);
+  input({ jump: true });
+  play(1);
+  expect(jumps.values).toEqual([
+    [0, 0],
+    [1, 0],
+  ]);
+});

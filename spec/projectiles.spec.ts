@@ -24,14 +24,12 @@ class Dummy extends NetworkTransform2D {
   }
 }
 
+const raycast = (ray) =>
+  Array.from(ray.world.of(NetworkTransform2D), (it: any) => hitSphere(ray, ray.read(it, "position"), 0.25, it));
+
 function weaponClasses(kind: string, isShared: boolean, options = {}) {
   const authority = isShared ? ownerAuthority : "world";
-  class Shots extends (bases[kind]({ lifetime: 1, fireRate: 10, ...options }) as new () => Entity) {
-    raycast(ray) {
-      return Array.from(this.net.world!.of(NetworkTransform2D), (it) =>
-        hitSphere(ray, ray.read(it, "position"), 0.25, it),
-      );
-    }
+  class Shots extends (bases[kind]({ raycast, lifetime: 1, fireRate: 10, ...options }) as new () => Entity) {
     onHit({ target, shooter }) {
       target.hit(shooter.net.id);
     }
@@ -59,7 +57,10 @@ function drawing(timeline, Shots) {
       if (!drawn.showing.has(visual)) drawn.showing.set(visual, drawn.paths[drawn.paths.push([]) - 1]);
       drawn.showing.get(visual).push(position);
     },
-    release: (visual, impact) => drawn.showing.delete(visual) && drawn.impacts.push(impact),
+    release(visual, impact) {
+      drawn.showing.delete(visual);
+      drawn.impacts.push(impact);
+    },
   });
   return Object.assign(drawn, { visuals });
 }
@@ -103,11 +104,11 @@ describe.for(
     expect(dummy.hitBy).toEqual([real.net.id]);
     for (const { drawn } of [ada, bo]) {
       const xs = drawn.paths[0].map(({ x }) => x);
-      expect([drawn.paths.length, drawn.impacts]).toEqual([1, [{ x: 30.75, y: 0, z: 0 }]]);
+      expect([drawn.paths.length, drawn.impacts.filter(Boolean)]).toEqual([1, [{ x: 30.75, y: 0, z: 0 }]]);
       expect(xs[0]).toBeLessThan(0.5);
       expect(Math.min(...stepsOf(xs))).toBeGreaterThanOrEqual(0);
+      expect(Math.max(...xs)).toBeLessThanOrEqual(30.75);
     }
-    expect(Math.max(...bo.drawn.paths[0].map(({ x }) => x))).toBeLessThanOrEqual(30.75);
   });
 
   test("misses follow their trajectory and expire, with visuals from a pool, round the ring many times", async () => {
@@ -133,6 +134,36 @@ describe.for(
   });
 
   if (isShared) return;
+
+  test("a predicted shot that only seemed to hit flies on", async () => {
+    const { world, play, ada, shoot } = await range();
+    const dummy = world.spawn(Dummy, { position: { x: 3, y: 0 } });
+    play(1);
+    shoot();
+    world.despawn(dummy);
+    play(2);
+    expect([ada.drawn.paths.length, ada.drawn.impacts]).toEqual([2, [undefined, undefined]]);
+    expect(ada.drawn.paths[1].at(-1).x).toBeGreaterThan(55);
+  });
+
+  test("a shot is not drawn past its lifetime after a reconnect", async () => {
+    const { play, bo, shoot } = await range();
+    play((shoot(), 0.6));
+    bo.drop(2);
+    play(6);
+    expect(Math.max(...bo.drawn.paths.flat().map(({ x }) => x))).toBeLessThanOrEqual(60);
+  });
+
+  test.runIf(kind === "transformProjectile")("its shooter sees it being steered", async () => {
+    const { world, types, play, ada, shoot } = await range();
+    play((shoot(), 0.4));
+    const [rocket] = world.of<any>(types.Shots);
+    rocket.redirect({ x: 0, y: 60 });
+    play(2);
+    const last = ada.drawn.paths[0].at(-1);
+    expect(Math.hypot(last.x - rocket.position.x, last.y - rocket.position.y)).toBeLessThan(3);
+    expect(last.y).toBeGreaterThan(30);
+  });
 
   test("a predicted shot that the world does not fire is taken back", async () => {
     const { play, ada, real, shoot } = await range({ lifetime: 10 });

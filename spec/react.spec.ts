@@ -219,10 +219,7 @@ function subscribersOf(side) {
     const { spawns, updates, despawns, memberships } = streams.of(Class);
     return [spawns, updates, despawns, memberships];
   });
-  return [...subjects, streams.transfers].reduce(
-    (sum, it) => sum + it.observers.length,
-    streams.watchers.byEntity.size,
-  );
+  return [...subjects, streams.transfers].reduce((sum, it) => sum + it.observers.length, streams.watchers.byNet.size);
 }
 
 test("the hooks take nothing, and follow their arguments as those change", async () => {

@@ -182,3 +182,14 @@ test("without authority, a write stays local until the field arrives, and spawni
   expect(() => copy.net.despawn()).toThrow("no authority over Rock");
   expect(() => other.net.despawn()).toThrow("no authority over Toy");
 });
+
+test.for(["directly", "in a subscriber"])("closing %s sends the last writes first", async (how) => {
+  const { game, world, ada, own, real } = await withToy();
+  const last = record(world.peerLeft$, () => real.x);
+  const leave = () => ((own.x = 9), ada.replica.close());
+  if (how === "directly") leave();
+  else ada.replica.of(Rock).spawned$.subscribe(leave);
+  world.spawn(Rock);
+  await game.settle();
+  expect(last.values).toEqual([9]);
+});

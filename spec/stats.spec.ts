@@ -30,6 +30,14 @@ test("stats count every frame's bytes, and divide them by class and field", asyn
   expect(fields.get("large")! / fields.get("secret")!).toBeCloseTo(2);
   expect(fields.get("small")!).toBeLessThan(fields.get("large")! / 40);
   expect(received.classes.get("Unit")!.fields.get("secret")).toBe(0);
+  // A frame's kind, tick and two ends take 11 bits, and the rest of its last byte is padding.
+  for (const [{ otherBytes }, frameCount] of [
+    [sent, 120],
+    [received, received.ticks],
+  ] as const) {
+    expect(otherBytes / frameCount).toBeGreaterThanOrEqual(11 / 8);
+    expect(otherBytes / frameCount).toBeLessThan(19 / 8);
+  }
   expect(received.peers).toEqual([{ id: peer.id, isConnected: true, roundTripTime: expect.closeTo(0.1) }]);
   onWorld.close();
   game.step();

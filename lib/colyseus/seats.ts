@@ -73,8 +73,7 @@ export class Seats {
   }
 
   private open(client: Client): ClientLink {
-    // With room to spare, so that a packet a little too large is refused with its true size.
-    const link = new ClientLink(client, Math.max(1 << 20, 4 * this.world.core.settings.limits.maxMessageBytes));
+    const link = new ClientLink(client, this.world.maxPayload);
     this.links.set(client, link);
     const info: RoomLinkInfo = { client };
     this.world.accept(link, info).then(

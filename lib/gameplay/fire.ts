@@ -4,6 +4,7 @@ import type { Shot } from "./ballistics.js";
 import { type Point, toVec3 } from "./geometry.js";
 import { type Projectile, TransformProjectile } from "./projectile.js";
 import { ShotBuffer } from "./shot-buffer.js";
+import { worldOf } from "./surroundings.js";
 
 /** A class of projectile, or one buffer. */
 export type Weapon = (new () => Projectile) | ShotBuffer;
@@ -24,8 +25,9 @@ export function predictedShotsOf(side: Side): Subject<PredictedShot> {
  * owner that predicts the shooter shows one at once, which merges with the real one when that comes.
  */
 export function fire(weapon: Weapon, shooter: Entity, origin: Point, velocity: Point): void {
-  const { world, id: shooterId, tick: fireTick, hasStateAuthority, hasInputAuthority, isReplaying } = shooter.net;
-  if (!world) throw new Error("A shooter needs a world to fire into: test it with Isolated, from tickwire/testing");
+  const world = worldOf(shooter);
+  const { id: shooterId, tick: fireTick, hasStateAuthority, hasInputAuthority, isReplaying } = shooter.net;
+
   const shot = { shooterId, fireTick, origin: toVec3(origin), velocity: toVec3(velocity) };
   const isBuffer = weapon instanceof ShotBuffer;
   if (!(isBuffer ? weapon.net.hasStateAuthority : hasStateAuthority)) {

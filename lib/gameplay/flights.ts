@@ -16,8 +16,8 @@ export interface Flight {
   origin: Vec3;
   velocity: Vec3;
   readonly ballistics: Required<Ballistics>;
-  /** This client fired it, so it flies in local time. */
-  readonly isLocal: boolean;
+  /** This client's own shots fly in local time. A predicted one is a round trip ahead of its entity. */
+  readonly kind: "remote" | "authored" | "predicted";
   isConfirmed: boolean;
   /** The entity to follow, for a shot that may be steered. */
   steered?: TransformProjectile;
@@ -59,10 +59,10 @@ export class Flights {
 
   private predict({ weapon, ...shot }: PredictedShot): void {
     const source = weapon instanceof ShotBuffer ? weapon : new weapon();
-    if (source instanceof this.Class) this.unconfirmed.add(this.add(shot, source.ballistics, true, false));
+    if (source instanceof this.Class) this.unconfirmed.add(this.add(shot, source.ballistics, "predicted"));
   }
 
-  private add(shot: Shot, ballistics: Required<Ballistics>, isLocal: boolean, isConfirmed: boolean): Flight {
+  private add(shot: Shot, ballistics: Required<Ballistics>, kind: Flight["kind"]): Flight {
     const { shooterId, fireTick } = shot;
     const flight = {
       shooterId,
@@ -70,8 +70,8 @@ export class Flights {
       origin: toVec3(shot.origin),
       velocity: toVec3(shot.velocity),
       ballistics,
-      isLocal,
-      isConfirmed,
+      kind,
+      isConfirmed: kind !== "predicted",
     };
     // With nothing drawing them, as in a hidden tab, old flights would pile up. They are in order of age.
     for (const old of this.all) {
@@ -89,7 +89,7 @@ export class Flights {
       const isNear = flight.shooterId === shot.shooterId && gap(flight) <= MATCH_SECONDS * this.replica.tickRate;
       if (isNear && (!match || gap(flight) < gap(match))) match = flight;
     }
-    if (!match) return this.add(shot, source.ballistics, source.net.hasStateAuthority, true);
+    if (!match) return this.add(shot, source.ballistics, source.net.hasStateAuthority ? "authored" : "remote");
     this.unconfirmed.delete(match);
     match.isConfirmed = true;
     // A steered shot does not tell observers how it was fired.
@@ -103,7 +103,7 @@ export class Flights {
     if (projectile instanceof TransformProjectile) {
       flight.steered = projectile;
       // Positions that an owner relays reach the world a little before the tick that they are of.
-      if (!flight.isLocal) flight.fireTick = Math.min(flight.fireTick, this.replica.tick);
+      if (flight.kind === "remote") flight.fireTick = Math.min(flight.fireTick, this.replica.tick);
     }
     this.byProjectile.set(projectile, flight);
   }
@@ -136,7 +136,11 @@ export class Flights {
     const flight = this.byProjectile.get(entity);
     const { impact } = entity as Partial<Projectile>;
     for (const ended of flight ? [flight] : (this.byBuffer.get(entity)?.values() ?? [])) {
-      end(ended, impact?.age ?? (entity.net.tick - ended.fireTick) * this.replica.deltaTime, impact?.point);
+      end(
+        ended,
+        impact?.age ?? Math.min(ended.ballistics.lifetime, (entity.net.tick - ended.fireTick) * this.replica.deltaTime),
+        impact?.point,
+      );
     }
     this.byProjectile.delete(entity);
     this.byBuffer.delete(entity);

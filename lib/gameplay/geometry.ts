@@ -8,8 +8,8 @@ export interface Point {
 }
 
 export interface Segment {
-  readonly from: Vec3;
-  readonly to: Vec3;
+  readonly from: Point;
+  readonly to: Point;
 }
 
 export interface Hit {
@@ -23,7 +23,12 @@ export function toVec3({ x, y, z = 0 }: Point): Vec3 {
   return { x, y, z };
 }
 
-export function pointAlong({ from, to }: Segment, fraction: number): Vec3 {
+/** `base + step * times`. */
+export function plus(base: Vec3, step: Vec3, times: number): Vec3 {
+  return { x: base.x + step.x * times, y: base.y + step.y * times, z: base.z + step.z * times };
+}
+
+export function pointAlong({ from, to }: { readonly from: Vec3; readonly to: Vec3 }, fraction: number): Vec3 {
   return {
     x: from.x + (to.x - from.x) * fraction,
     y: from.y + (to.y - from.y) * fraction,
@@ -35,10 +40,10 @@ export function pointAlong({ from, to }: Segment, fraction: number): Vec3 {
 export function hitSphere({ from, to }: Segment, center: Point, radius: number, target?: Entity): Hit | undefined {
   const dx = to.x - from.x;
   const dy = to.y - from.y;
-  const dz = to.z - from.z;
+  const dz = (to.z ?? 0) - (from.z ?? 0);
   const x = from.x - center.x;
   const y = from.y - center.y;
-  const z = from.z - (center.z ?? 0);
+  const z = (from.z ?? 0) - (center.z ?? 0);
   const outside = x * x + y * y + z * z - radius * radius;
   if (outside <= 0) return { fraction: 0, target };
   const approach = -(x * dx + y * dy + z * dz);
@@ -52,9 +57,10 @@ export function hitBox({ from, to }: Segment, min: Point, max: Point, target?: E
   let enter = 0;
   let leave = 1;
   for (const axis of ["x", "y", "z"] as const) {
-    const low = (min[axis] ?? -Infinity) - from[axis];
-    const high = (max[axis] ?? Infinity) - from[axis];
-    const step = to[axis] - from[axis];
+    const start = from[axis] ?? 0;
+    const low = (min[axis] ?? -Infinity) - start;
+    const high = (max[axis] ?? Infinity) - start;
+    const step = (to[axis] ?? 0) - start;
     if (step === 0 && (low > 0 || high < 0)) return undefined;
     if (step === 0) continue;
     enter = Math.max(enter, Math.min(low / step, high / step));

@@ -1,4 +1,13 @@
-export { hitscan, type Impact, type Ray, type Raycast, straight, type Trajectory, withGravity } from "./ballistics.js";
+export {
+  hitscan,
+  type Impact,
+  type Ray,
+  type Raycast,
+  type Shot,
+  straight,
+  type Trajectory,
+  withGravity,
+} from "./ballistics.js";
 export { fire } from "./fire.js";
 export { type Hit, hitBox, hitSphere, type Point } from "./geometry.js";
 export { NetworkTransform2D, NetworkTransform3D } from "./network-transform.js";

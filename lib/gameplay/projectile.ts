@@ -1,6 +1,7 @@
 import { decorate, Entity, Networked, Synced, Synchronized, t } from "../index.js";
-import { type Ballistics, type Impact, type Ray, settled, type Shot, sweep } from "./ballistics.js";
-import { type Hit, type Point, toVec3 } from "./geometry.js";
+import { type Ballistics, type Impact, settled, type Shot, sweep } from "./ballistics.js";
+import { type Point, toVec3 } from "./geometry.js";
+import { worldOf } from "./surroundings.js";
 
 /** A shot that is an entity of its own. Extend `transformProjectile(…)` or `dataProjectile(…)`. */
 export abstract class Projectile extends Entity implements Shot {
@@ -18,8 +19,6 @@ export abstract class Projectile extends Entity implements Shot {
     super();
   }
 
-  abstract raycast(ray: Ray): Iterable<Hit | undefined>;
-
   /** Runs only on the authority. */
   abstract onHit(impact: Impact): void;
 
@@ -30,7 +29,13 @@ export abstract class Projectile extends Entity implements Shot {
     const flown = (launch - this.fireTick) * dt;
     const left = this.ballistics.lifetime - flown;
     const from = Math.max(0, (this.sweptTick ?? tick - 1) - launch) * dt;
-    const { end, impact, age } = sweep(this, this, Math.min(from, left), Math.min((tick - launch) * dt, left));
+    const { end, impact, age } = sweep(
+      worldOf(this),
+      this.ballistics,
+      this,
+      Math.min(from, left),
+      Math.min((tick - launch) * dt, left),
+    );
     this.sweptTick = tick;
     this.moveTo(end);
     if (impact) this.impact = { point: end, age: flown + age };

@@ -1,7 +1,7 @@
 import { decorate, Entity, Networked, Synced, Synchronized, t } from "../index.js";
-import { type Ballistics, type Impact, type Ray, settled, type Shot, sweep } from "./ballistics.js";
-import { type Hit, type Point, toVec3 } from "./geometry.js";
-import { tickRateOf } from "./ticks.js";
+import { type Ballistics, type Impact, settled, type Shot, sweep } from "./ballistics.js";
+import { type Point, toVec3 } from "./geometry.js";
+import { tickRateOf, worldOf } from "./surroundings.js";
 
 /** Room for bursts above the steady rate. */
 const HEADROOM = 1.25;
@@ -29,8 +29,6 @@ export abstract class ShotBuffer extends Entity {
   ) {
     super();
   }
-
-  abstract raycast(ray: Ray): Iterable<Hit | undefined>;
 
   /** Runs only on the authority. */
   abstract onHit(impact: Impact): void;
@@ -81,7 +79,8 @@ export abstract class ShotBuffer extends Entity {
       const slot = this.shot(sequence);
       if (!slot || tick <= slot.fireTick || !this.isFlying(slot, last)) continue;
       const { impact, age } = sweep(
-        this,
+        worldOf(this),
+        this.ballistics,
         slot,
         Math.max(0, last - slot.fireTick) * dt,
         Math.min(lifetime, (tick - slot.fireTick) * dt),

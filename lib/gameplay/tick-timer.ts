@@ -1,5 +1,5 @@
 import { type Entity, type FieldType, t } from "../index.js";
-import { tickRateOf } from "./ticks.js";
+import { tickRateOf } from "./surroundings.js";
 
 /** A countdown in an entity's ticks. It replicates as one number, and only when it is set. */
 export class TickTimer {

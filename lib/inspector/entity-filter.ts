@@ -1,7 +1,7 @@
 import type { Field } from "../schema/blueprint.js";
 import { valueOf } from "../state/assign.js";
 import type { Entity } from "../state/entity.js";
-import { receiptOf } from "./reading.js";
+import { isWithheld } from "./reading.js";
 import type { Source } from "./source.js";
 
 type Test = (entity: Entity) => boolean;
@@ -42,7 +42,7 @@ function compare(value: unknown, operator: string, operand: string): boolean {
 
 function shownValue(source: Source, entity: Entity, field: Field): unknown {
   try {
-    return receiptOf(source, entity, field) === "withheld" ? undefined : valueOf(entity, field);
+    return isWithheld(source, entity, field) ? undefined : valueOf(entity, field);
   } catch {
     // The entity's row shows what its getter threw.
     return undefined;

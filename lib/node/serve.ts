@@ -132,9 +132,7 @@ class Gateway {
       : origins.some((allowed) => allowed.replace(/\/$/, "").toLowerCase() === origin.toLowerCase());
   }
 
-  // With room to spare, so that a message a little too large gets the world's own clear reason.
-  private upgraderFor(world: World): WebSocketServer {
-    const maxPayload = Math.min(2 ** 30, Math.max(1 << 20, 4 * world.core.settings.limits.maxMessageBytes));
+  private upgraderFor({ maxPayload }: World): WebSocketServer {
     if (!this.upgraders.has(maxPayload))
       this.upgraders.set(maxPayload, new WebSocketServer({ noServer: true, clientTracking: false, maxPayload }));
     return this.upgraders.get(maxPayload)!;

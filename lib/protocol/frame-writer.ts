@@ -12,6 +12,11 @@ export class FrameWriter {
   private tableIndex = 0;
   hasBlocks = false;
 
+  /** The bits of the frame so far. */
+  get length(): number {
+    return this.out.length;
+  }
+
   /** `ticks` have passed since the last frame on this channel. */
   begin(ticks: number): void {
     this.out.clear();

@@ -19,9 +19,19 @@ export class MirrorTable {
   readonly arrived = new RowSet();
   readonly departures = new RowList();
   readonly reasons: WireReason[] = [];
+  /** For each section but the first, the rows that it has been sent for. */
+  readonly held: readonly RowSet[];
+  /** What the last frame spent on this table. */
+  bits = 0;
   private readonly pages: (number[] | undefined)[] = [];
 
-  constructor(readonly table: Table) {}
+  constructor(readonly table: Table) {
+    this.held = table.blueprint.sections.map(() => new RowSet());
+  }
+
+  holds(row: number, section: number): boolean {
+    return section === 0 || this.held[section].has(row);
+  }
 
   rowOf(wireRow: number): number {
     const row = this.pages[wireRow >> PAGE_BITS]?.[wireRow & PAGE_MASK] ?? UNMAPPED;
@@ -31,6 +41,7 @@ export class MirrorTable {
   /** A row that no frame knows of. */
   allocate(id: number): number {
     const row = this.table.allocate();
+    for (let section = 1; section < this.held.length; section++) this.held[section].delete(row);
     this.ids[row] = id;
     this.wireRows[row] = UNMAPPED;
     return row;
@@ -58,6 +69,7 @@ export class MirrorTable {
   settle(): void {
     const { table, departures } = this;
     table.journal.clear();
+    this.bits = 0;
     if (this.arrivals.length + departures.length === 0) return;
     departures.forEach((row) => table.release(row));
     this.arrived.clear();

@@ -57,6 +57,7 @@ export class Mirror {
     const tick = this.tick + reader.integer() + 1;
     if (!Number.isSafeInteger(tick) || tick < 0) malformed("its tick is out of range");
     for (let index = 0, last = -1; reader.flag();) {
+      const start = reader.at - 1;
       const gap = reader.golomb(0);
       const mirror = this.tableAt((index += gap));
       if (gap > 0 || last < 0) this.touched.push(mirror);
@@ -66,6 +67,7 @@ export class Mirror {
       last = kind * VARIANTS + variant;
       readRows(reader, this.options.maxRow ?? this.options.maxEntities ?? MAX_ROWS, rows);
       this.readBlock(mirror, kind, variant);
+      mirror.bits += reader.at - start;
     }
     const messages: Message[] = [];
     const { messageTypes, maxMessages = Infinity } = this.options;
@@ -103,6 +105,7 @@ export class Mirror {
     if (kind !== Block.State && (kind !== Block.Revoke || variant === 0)) malformed("a block is of no known kind");
     for (let i = 0; i < length; i++) {
       const row = mirror.rowOf(wireRows[i]);
+      mirror.held[variant].toggle(row, kind === Block.State);
       journal.open(row);
       if (kind === Block.State) readWhole(reader, table, section, row, mirror.arrived.has(row));
       else for (let at = section.first; at < section.end; at++) table.reportIfChanged(row, at, blueprint.defaults[at]);

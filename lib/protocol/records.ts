@@ -36,12 +36,16 @@ export class Records {
   copyTo(out: BitWriter, { rows, length }: RowList): void {
     const { spans } = this;
     const source = this.writer.words;
-    const words = out.reserve((this.writer.length >> 5) + 3);
+    let words = out.reserve(0);
     let position = out.length | 0;
     for (let i = 0; i < length; i++) {
       const at = rows[i] << 1;
       const start = spans[at];
       const size = (spans[at | 1] - start) | 0;
+      if (((position + size) >> 5) + 3 > words.length) {
+        out.length = position;
+        words = out.reserve((size >> 5) + 4);
+      }
       if (size > 32) copyBits(source, start, start + size, words, position);
       else put(words, position, peek(source, start) & (-1 >>> (32 - size)));
       position = (position + size) | 0;

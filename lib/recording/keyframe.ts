@@ -48,14 +48,18 @@ export function keyframe(mirror: Mirror, held: Holdings, messages: readonly Mess
       "despawned",
       listOf([...(held.ids[index]?.keys() ?? [])].filter((wireRow) => !kept.has(wireRow))),
     );
-    table.blueprint.sections.forEach((section, at) => {
-      const encoder = new SectionEncoder(table, section, at);
-      if (at === 0) {
-        const [spawned, spawnedOnWire] = lists(rows.filter((row) => !isKept(row)));
-        writer.spawn(encoder, spawned, (row) => ids[row], spawnedOnWire);
-      }
-      writer.state(encoder, ...lists(at === 0 ? rows.filter(isKept) : rows));
-    });
+    const encoders = table.blueprint.sections.map((section, at) => new SectionEncoder(table, section, at));
+    const [spawned, spawnedOnWire] = lists(rows.filter((row) => !isKept(row)));
+    writer.spawn(encoders[0], spawned, (row) => ids[row], spawnedOnWire);
+    for (const encoder of encoders) {
+      writer.state(
+        encoder,
+        ...lists(rows.filter((row) => (encoder.index === 0 ? isKept(row) : source.holds(row, encoder.index)))),
+      );
+    }
+    for (const encoder of encoders) {
+      writer.revoke(encoder, lists(rows.filter((row) => isKept(row) && !source.holds(row, encoder.index)))[1]);
+    }
   }
   return writer.finish(messages);
 }

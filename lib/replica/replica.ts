@@ -55,8 +55,9 @@ export class Replica<SceneData = unknown> extends Side {
     return this.core.connection.connect(target, { auth, loadsScenes: this.core.instanceFor !== undefined });
   }
 
-  /** Leaves for good. Every entity despawns, with the reason "disconnected". */
+  /** Sends what is pending, and leaves for good. Every entity despawns, with the reason "disconnected". */
   close(): void {
+    this.core.uplink.sendLast();
     this.core.connection.close("the client left");
   }
 

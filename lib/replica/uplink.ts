@@ -36,6 +36,12 @@ export class Uplink {
     this.core.run(() => this.isUrgent && this.core.flush());
   }
 
+  /** Before leaving, when there is no later moment to wait for. */
+  sendLast(): void {
+    this.isUrgent = true;
+    this.sendFrame(this.core.ticker?.tick ?? 0);
+  }
+
   /** A congested link takes no plain changes. The next capture finds them all the same. */
   sendFrame(localTick: number): void {
     const { store, connection } = this.core;

@@ -10,6 +10,11 @@ export function valueOf(entity: Entity, { name }: Pick<Field, "name">): unknown 
   return (entity as unknown as Fields)[name];
 }
 
+/** As `valueOf`, for the library's own field too. */
+export function replicatedValue(entity: Entity, field: Field): unknown {
+  return field.role === "meta" ? entity.net.meta : valueOf(entity, field);
+}
+
 export function setValue(entity: Entity, { name }: Pick<Field, "name">, value: unknown): void {
   (entity as unknown as Fields)[name] = value;
 }

@@ -2,6 +2,7 @@ import type { Field } from "../schema/blueprint.js";
 import type { Cell } from "../schema/cells.js";
 import { type Scope } from "../schema/field-type.js";
 import { periodOf } from "../schema/options.js";
+import { replicatedValue } from "./assign.js";
 import { FieldError } from "./errors.js";
 import { RowSet } from "./rows.js";
 import { type Scan, scanOf } from "./scan.js";
@@ -206,7 +207,7 @@ export class Capture {
   private flatten(row: number, field: Field): boolean {
     const entity = this.table.entities[row]!;
     try {
-      const value = field.role === "meta" ? entity.net.meta : entity[field.name as "net"];
+      const value = replicatedValue(entity, field);
       const misfit = field.type.write(value, this.table.load(row, field, this.cells), 0, this.context);
       if (misfit) return this.fault(row, field, misfit.value, misfit.describe(this.label(field)));
     } catch (cause) {

@@ -66,9 +66,9 @@ export class Net {
     return this.home?.side;
   }
 
-  /** The entity that this sub-object is attached to. */
+  /** The entity that this sub-object is attached to, or was when they despawned. */
   get parent(): Entity | undefined {
-    return this.#meta.parentId === 0 ? undefined : this.world?.find(this.#meta.parentId);
+    return this.#meta.parentId === 0 ? undefined : this.world?.store.parentOf(this.#entity);
   }
 
   get children(): Entity[] {

@@ -22,9 +22,13 @@ function callOut(call: string): string {
   return `{ journal.length = n; capture.${call}; n = journal.length; }`;
 }
 
+/** The engine inlines only so much into one function, and does not optimize a long one at all. */
+const CELLS_PER_FUNCTION = 12;
+
 function generate(blueprint: Blueprint): Scan | undefined {
   const code = new Generator();
-  const compared = blueprint.stateFields.filter(({ sync }) => !sync.oneTime && !sync.manual);
+  const [first = [], ...others] = chunked(blueprint.stateFields.filter(({ sync }) => !sync.oneTime && !sync.manual));
+  const calls = others.map((fields) => `n = ${code.constant(generatePart(blueprint, fields))}(${PART_PARAMETERS});`);
   const body = `
     const { words, handles, entities, journal } = table;
     let entries = journal.reserve(), n = journal.length, limit = entries.length - journal.groupSize;
@@ -36,13 +40,38 @@ function generate(blueprint: Blueprint): Scan | undefined {
         const entity = entities[row], at = Math.imul(row, ${blueprint.stride}), group = n;
         n = (n + ${GROUP_HEADER}) | 0;
         if ((specials & (1 << row)) !== 0) ${callOut("captureRow(row)")}
-        else { ${compared.map((field) => compare(code, blueprint, field)).join("\n")} }
+        else { ${first.map((field) => compare(code, blueprint, field)).join("\n")}
+          ${calls.join("\n")} }
         if (n === ((group + ${GROUP_HEADER}) | 0)) n = group;
         else { entries[group] = row; entries[group + 1] = n; }
       }
     }
     journal.length = n;`;
   return code.compile("capture, table, visited, special", body) as Scan | undefined;
+}
+
+const PART_PARAMETERS = "capture, journal, words, handles, entries, entity, row, at, n";
+
+function generatePart(blueprint: Blueprint, fields: readonly Field[]): unknown {
+  const code = new Generator();
+  return code.compile(
+    PART_PARAMETERS,
+    `${fields.map((field) => compare(code, blueprint, field)).join("\n")} return n;`,
+  );
+}
+
+function chunked(fields: readonly Field[]): Field[][] {
+  const chunks: Field[][] = [];
+  let room = 0;
+  for (const field of fields) {
+    const { length } = field.type.columns;
+    if ((room -= length) < 0) {
+      chunks.push([]);
+      room = CELLS_PER_FUNCTION - length;
+    }
+    chunks.at(-1)!.push(field);
+  }
+  return chunks;
 }
 
 // Reading such a word back is less work than checking and converting a value that has not changed.

@@ -106,6 +106,12 @@ export abstract class Side {
     return this.store.errors.guard(items as Observable<ItemChangesOf<E[K]>>);
   }
 
+  /** The id of the entity's owner, then each change, until the entity despawns. */
+  watchOwner(entity: Entity): Observable<number | undefined> {
+    this.store.requireOwn(entity);
+    return this.store.errors.guard(this.store.streams.watchers.owners(entity));
+  }
+
   /** Creates an entity. A replica may do so only for a class with `ownerAuthority`. */
   abstract spawn<E extends Entity>(Class: new () => E, init?: NoInfer<Init<E>>, options?: SpawnOptions): E;
 

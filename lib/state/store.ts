@@ -24,6 +24,7 @@ export class Store implements Scope, CaptureContext {
   tickRate = DEFAULT_TICK_RATE;
   private readonly tablesByClass: Map<unknown, Table>;
   private readonly children = new Map<number, Set<Entity>>();
+  private readonly lastParents = new WeakMap<Entity, Entity | undefined>();
   /** Built on first use, as many games never look an entity up. */
   private byId: Map<number, Entity> | undefined;
 
@@ -64,6 +65,10 @@ export class Store implements Scope, CaptureContext {
     }
   }
 
+  parentOf(entity: Entity): Entity | undefined {
+    return this.find(entity.net.meta.parentId) ?? this.lastParents.get(entity);
+  }
+
   childrenOf({ net }: Entity): Iterable<Entity> {
     return this.children.get(net.id) ?? [];
   }
@@ -94,6 +99,9 @@ export class Store implements Scope, CaptureContext {
     table.alive.delete(row);
     table.aliveCount--;
     this.byId?.delete(id);
+    // A sub-object's getters and hooks still run after its parent has gone.
+    if (meta.parentId !== 0) this.lastParents.set(entity, this.parentOf(entity));
+    if (this.children.size > 0) for (const child of this.childrenOf(entity)) this.lastParents.set(child, entity);
     const siblings = meta.parentId === 0 ? undefined : this.children.get(meta.parentId);
     if (siblings?.delete(entity) && siblings.size === 0) this.children.delete(meta.parentId);
     this.streams.queueDespawn(entity, reason);

@@ -91,7 +91,7 @@ export class Streams {
     const { batch, watchers } = this;
     const wantsUpdates =
       blueprint.listeners.length > 0 || this.collectionsByType[table.type.index].some(hasUpdateSubscribers);
-    if (!wantsUpdates && watchers.byEntity.size === 0 && !this.transfers.observed) return;
+    if (!wantsUpdates && watchers.byNet.size === 0 && !this.transfers.observed) return;
     batch.tick = tick;
     // Each section of a row, and each `touch` of it, comes as a group of its own.
     const hasRepeats =
@@ -102,7 +102,7 @@ export class Streams {
       const row = entries[group];
       const entity = entities[row];
       if (!entity) continue;
-      const watching = watchers.byEntity.size > 0 ? watchers.byEntity.get(entity) : undefined;
+      const watching = watchers.byNet.size > 0 ? watchers.byNet.get(entity.net) : undefined;
       let update = updates?.get(row);
       let last: Field | undefined;
       for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {
@@ -110,9 +110,9 @@ export class Streams {
         if (field === last) continue;
         last = field;
         if (field.role === "meta") this.queueTransfer(table, group, entity);
-        if (field.role !== "state" || isMuted?.(row, field)) continue;
+        else if (field.role !== "state" || isMuted?.(row, field)) continue;
         if (watching) watchers.touch(watching, field);
-        if (!wantsUpdates) continue;
+        if (!wantsUpdates || field.role === "meta") continue;
         if (!update) {
           batch.updates.push((update = emptyUpdate(entity, tick)));
           updates?.set(row, update);

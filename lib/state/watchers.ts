@@ -2,8 +2,9 @@ import { Observable, type Subscriber } from "rxjs";
 import type { Field } from "../schema/blueprint.js";
 import { type Cell, type Cells, sameCells } from "../schema/cells.js";
 import type { ItemChanges, Scope } from "../schema/field-type.js";
-import { valueOf } from "./assign.js";
+import { replicatedValue } from "./assign.js";
 import type { Entity } from "./entity.js";
+import type { Net } from "./net.js";
 
 /** Turns a field's new cells into what a subscriber gets. `cells` is undefined for a bad value. */
 type Presenter = (value: unknown, cells: Cells | undefined) => void;
@@ -22,7 +23,7 @@ export class Watcher {
   /** Emits if the value changed. False if it is still ahead of the entity's row. */
   check(scope: Scope, always: boolean): boolean {
     const { entity, field, last } = this;
-    const value = valueOf(entity, field);
+    const value = replicatedValue(entity, field);
     const cells: Cell[] = last ? last.slice() : field.type.emptyCells();
     if (field.type.write(value, cells, 0, scope)) {
       if (!last && always) this.present(value, undefined);
@@ -40,7 +41,8 @@ export class Watcher {
 
 /** The subscriptions that `watch` and `watchItems` made. */
 export class Watchers {
-  readonly byEntity = new Map<Entity, Set<Watcher>>();
+  /** A framework's proxy of an entity is another object, but has the same `net`. */
+  readonly byNet = new Map<Net, Set<Watcher>>();
   /** Those to check at the next emission. A value that is ahead of its row can change unreported. */
   private due = new Map<Watcher, boolean>();
 
@@ -65,11 +67,23 @@ export class Watchers {
     });
   }
 
+  owners(entity: Entity): Observable<number | undefined> {
+    return this.observe(entity, entity.net.table.blueprint.metaField, (subscriber) => {
+      let last: number | undefined = -1;
+      return () => last !== entity.net.ownerId && subscriber.next((last = entity.net.ownerId));
+    });
+  }
+
   /** Notes that a field of the entity was reported. */
   touch(watchers: Set<Watcher>, field: Field): void {
     for (const watcher of watchers) {
       if (watcher.field === field) this.due.set(watcher, field.sync.syncAlways ?? false);
     }
+  }
+
+  /** Notes that the entity may have changed with no report, as prediction changes it. */
+  recheck({ net }: Entity): void {
+    for (const watcher of this.byNet.get(net) ?? []) if (!this.due.has(watcher)) this.due.set(watcher, false);
   }
 
   emit(): void {
@@ -80,7 +94,7 @@ export class Watchers {
   }
 
   complete(entity: Entity): void {
-    const watchers = this.byEntity.size > 0 ? this.byEntity.get(entity) : undefined;
+    const watchers = this.byNet.size > 0 ? this.byNet.get(entity.net) : undefined;
     if (watchers) for (const { subscriber } of Array.from(watchers)) subscriber.complete();
   }
 
@@ -95,11 +109,11 @@ export class Watchers {
   private observe<T>(entity: Entity, field: Field, presenter: (to: Subscriber<T>) => Presenter): Observable<T> {
     return new Observable((subscriber) => {
       const watcher = new Watcher(entity, field, subscriber, presenter(subscriber));
-      const watchers = this.byEntity.get(entity) ?? new Set();
-      this.byEntity.set(entity, watchers.add(watcher));
+      const watchers = this.byNet.get(entity.net) ?? new Set();
+      this.byNet.set(entity.net, watchers.add(watcher));
       subscriber.add(() => {
         this.due.delete(watcher);
-        if (watchers.delete(watcher) && watchers.size === 0) this.byEntity.delete(entity);
+        if (watchers.delete(watcher) && watchers.size === 0) this.byNet.delete(entity.net);
       });
       const { isSpawned } = entity.net;
       this.check(watcher, true);

@@ -11,7 +11,7 @@ import { addFieldBits } from "./field-bits.js";
 export interface ClassStats {
   readonly entities: number;
   readonly bytes: number;
-  /** Bytes by field name. "net" is ownership and the like. */
+  /** An estimate of each field's share, by name. "net" is ownership and the like. What is left went on naming entities, or on their coming into view. */
   readonly fields: ReadonlyMap<string, number>;
 }
 
@@ -29,11 +29,11 @@ export interface StatsSample {
   readonly ticks: number;
   /** What one of them took, with its subscribers, in milliseconds. */
   readonly tickTime: { readonly mean: number; readonly max: number };
-  /** The bytes of all frames: sent by a world, or received by a replica. This figure is exact. */
+  /** The bytes of all frames: sent by a world, or received by a replica.  */
   readonly bytes: number;
-  /** How they divide, by class key. These are estimates, and never add up to more than `bytes`. */
+  /** How they divide, by class key. */
   readonly classes: ReadonlyMap<string, ClassStats>;
-  /** The rest: headers, calls, events and, on a world, catching peers up. */
+  /** The rest: headers, calls and events. */
   readonly otherBytes: number;
   /** A world's peers, or a replica itself. */
   readonly peers: readonly PeerStats[];
@@ -46,7 +46,9 @@ export class Stats {
   readonly #core: WorldCore | ReplicaCore;
   readonly #detach: () => void;
   readonly #subscription: Subscription | undefined;
+  /** For each class, the estimate for each column, and the exact sum. */
   readonly #bits: Float64Array[];
+  readonly #classBits: Float64Array;
   #since: number;
   #startedAt = performance.now();
   #totals = { ticks: 0, milliseconds: 0, max: 0, bytes: 0, corrections: 0 };
@@ -54,6 +56,7 @@ export class Stats {
   constructor(side: World | Replica, { timeline }: { readonly timeline?: Timeline } = {}) {
     const core = (this.#core = side.core);
     this.#bits = core.store.tables.map(({ blueprint }) => new Float64Array(blueprint.columns.length));
+    this.#classBits = new Float64Array(core.store.tables.length);
     this.#since = this.#now();
     this.#detach = "roster" in core ? this.#followWorld(core) : this.#followReplica(core);
     this.#subscription = timeline?.corrections$.subscribe(() => this.#totals.corrections++);
@@ -62,9 +65,8 @@ export class Stats {
   /** The figures since the last call. */
   take(): StatsSample {
     const { ticks, milliseconds, max, bytes, corrections } = this.#totals;
-    const estimate = this.#bits.reduce((sum, bits) => bits.reduce((a, b) => a + b, sum), 0) / 8;
-    const scale = estimate > bytes ? bytes / estimate : 1;
-    const classes = new Map(this.#core.store.tables.map(({ type }) => [type.key, this.#takeClass(type.index, scale)]));
+    const otherBytes = this.#classBits.reduce((rest, bits) => rest - bits / 8, bytes);
+    const classes = new Map(this.#core.store.tables.map(({ type }) => [type.key, this.#takeClass(type.index)]));
     const seconds = (this.#now() - this.#since) / 1000;
     this.#since = this.#now();
     this.#totals = { ticks: 0, milliseconds: 0, max: 0, bytes: 0, corrections: 0 };
@@ -75,7 +77,7 @@ export class Stats {
       tickTime,
       bytes,
       classes,
-      otherBytes: Math.max(0, bytes - estimate),
+      otherBytes,
       peers: this.#peers(),
       corrections,
     };
@@ -93,6 +95,7 @@ export class Stats {
         const start = performance.now();
         for (const { nextFrame } of core.roster.list) this.#totals.bytes += nextFrame?.length ?? 0;
         for (const source of core.tables) {
+          this.#classBits[source.index] += source.bits;
           addFieldBits(
             source.table,
             source.capture.fresh,
@@ -114,8 +117,10 @@ export class Stats {
       onFrame: (frame: Uint8Array) => {
         const start = performance.now();
         this.#totals.bytes += frame.length;
-        for (const { table, arrived } of core.mirror.touched)
+        for (const { table, arrived, bits } of core.mirror.touched) {
+          this.#classBits[table.type.index] += bits;
           addFieldBits(table, arrived, () => 1, this.#bits[table.type.index]);
+        }
         this.#startedAt += performance.now() - start;
       },
       afterFrame: () => this.#finish(),
@@ -135,16 +140,18 @@ export class Stats {
     this.#totals.max = Math.max(this.#totals.max, milliseconds);
   }
 
-  #takeClass(index: number, scale: number): ClassStats {
+  #takeClass(index: number): ClassStats {
     const { blueprint, aliveCount } = this.#core.store.tables[index];
     const fields = new Map<string, number>();
-    let bytes = 0;
+    const bytes = this.#classBits[index] / 8;
+    const estimate = this.#bits[index].reduce((sum, bits) => sum + bits, 0) / 8;
+    const scale = estimate > bytes ? bytes / estimate : 1;
     this.#bits[index].forEach((bits, column) => {
       const { name } = blueprint.fieldAt[column];
       fields.set(name, (fields.get(name) ?? 0) + (bits / 8) * scale);
-      bytes += (bits / 8) * scale;
     });
     this.#bits[index].fill(0);
+    this.#classBits[index] = 0;
     return { entities: aliveCount, bytes, fields };
   }
 

@@ -50,7 +50,9 @@ export function webSocketLink(urlOrSocket: string | URL | WebSocketLike): Link {
     send,
     close: () => socket.close(NORMAL_CLOSURE),
     get bufferedAmount() {
-      return unsent.reduce((sum, { length }) => sum + length, socket.bufferedAmount);
+      return socket.readyState === CONNECTING
+        ? unsent.reduce((sum, { length }) => sum + length, 0)
+        : socket.bufferedAmount;
     },
     get failure() {
       return failure;

@@ -76,8 +76,9 @@ export class Admission implements WireListener {
   }
 
   private admit(hello: Hello, data: unknown): void {
-    const { catalog, roster } = this.core;
+    const { catalog, roster, closeReason } = this.core;
     if (!this.wire.isOpen) return;
+    if (closeReason !== undefined) return this.refuse(closeReason);
     if (hello.hash !== catalog.hash) return this.refuse("the layouts differ", catalog.manifest);
     const session = roster.create(hello, data);
     if (this.welcome(session)) roster.add(session);

@@ -49,6 +49,8 @@ export class WorldCore implements Home {
   readonly scenes: Scenes;
   readonly rewind: Rewind;
   nextFrameTick = 1;
+  /** Set once the world has closed for good. */
+  closeReason: string | undefined;
   private readonly assembler: Assembler;
   private isStepping = false;
   /** Getters and rules are running, and the tables must stay as they are. */

@@ -32,6 +32,8 @@ export class WorldTable {
   readonly priorities = new Map<number, number>();
   /** How many rows some peer has had shown or hidden, counted once for each such peer. */
   overrideCount = 0;
+  /** What this tick's frames spent on this table. */
+  bits = 0;
   /** A row came or went since the last frame. */
   hasTurnover = false;
 
@@ -97,6 +99,7 @@ export class WorldTable {
   /** Forgets the tick, once its frames are made. */
   settle(): void {
     this.table.journal.clear();
+    this.bits = 0;
     if (!this.hasTurnover) return;
     this.dying.forEach((row) => this.release(row));
     this.dying.clear();

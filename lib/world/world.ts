@@ -65,6 +65,11 @@ export class World<Data = unknown, SceneData = unknown> extends Side {
     if (entity.net.isSpawned) this.core.tableOf(entity).capture.flush(entity.net.row, force);
   }
 
+  /** @internal What a transport may buffer of one message. A message a little too large gets the world's own reason. */
+  get maxPayload(): number {
+    return Math.min(2 ** 30, Math.max(1 << 20, 4 * this.core.settings.limits.maxMessageBytes));
+  }
+
   /** One tick, synchronously: `fixedUpdate`, capture, send, then the streams. */
   step(): void {
     this.core.step("throw");
@@ -80,8 +85,9 @@ export class World<Data = unknown, SceneData = unknown> extends Side {
     this.stopLoop = undefined;
   }
 
-  /** Stops, and closes every peer. */
+  /** Stops, closes every peer, and admits no more. */
   close(reason = "the world closed"): void {
+    this.core.closeReason ??= reason;
     this.stop();
     for (const peer of this.peers) peer.close(reason);
   }

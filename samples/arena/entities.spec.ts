@@ -149,7 +149,7 @@ describe("a bot", () => {
   test("hunts down an enemy on a real map", () => {
     const { arena, world, player } = range();
     const contestant = world.spawn(Contestant);
-    Level.around(player).walls = wallsOf(MAPS[0]);
+    Level.in(player.net.world!).walls = wallsOf(MAPS[0]);
     world.spawn(Bot, { position: { x: 1310, y: 900 }, contestant });
     arena.step(30 * SECOND);
     expect(contestant.kills).toBeGreaterThan(0);

@@ -1,4 +1,3 @@
-import { filter, startWith } from "rxjs";
 import type { Replica } from "tickwire";
 import type { Cursor, Puck } from "./entities.js";
 
@@ -11,27 +10,19 @@ export function show(replica: Replica, entity: Cursor | Puck, className: string)
   const element = Object.assign(document.createElement("div"), { className });
   const label = element.appendChild(document.createElement("span"));
 
-  const owners = replica.ownershipChanged$
-    .pipe(
-      filter((change) => change.entity === entity),
-      startWith(entity.net),
-    )
-    .subscribe(({ ownerId }) => {
-      const isMine = ownerId === replica.peerId;
-      element.dataset.owner = ownerId === undefined ? "nobody" : isMine ? "me" : "other";
-      element.style.setProperty("--hue", String((ownerId ?? 0) * GOLDEN_ANGLE));
-      label.textContent = ownerId === undefined ? "Drag me" : isMine ? "You" : NAMES[ownerId % NAMES.length];
-    });
+  replica.watchOwner(entity).subscribe((ownerId) => {
+    const isMine = ownerId === replica.peerId;
+    element.dataset.owner = ownerId === undefined ? "nobody" : isMine ? "me" : "other";
+    element.style.setProperty("--hue", String((ownerId ?? 0) * GOLDEN_ANGLE));
+    label.textContent = ownerId === undefined ? "Drag me" : isMine ? "You" : NAMES[ownerId % NAMES.length];
+  });
 
   replica.watch(entity, "position").subscribe({
     next({ x, y }) {
       element.style.left = `${x * 100}%`;
       element.style.top = `${y * 100}%`;
     },
-    complete() {
-      owners.unsubscribe();
-      element.remove();
-    },
+    complete: () => element.remove(),
   });
   return element;
 }

@@ -46,7 +46,7 @@ test("a replica shows what it receives, and not what it is not sent", async () =
     orders: '"attack"',
   });
   await rowsOf(page).nth(1).click();
-  expect(await detailOf(page)).toMatchObject({ target: "Ship #1", ammo: "not sent", orders: 'not sent, or "wait"' });
+  expect(await detailOf(page)).toMatchObject({ target: "Ship #1", ammo: "not sent", orders: "not sent" });
   await page.getByLabel("Filter").fill("ammo>0");
   expect(await idsOf(page)).toEqual([1]);
 
@@ -295,9 +295,9 @@ test("a recording made in the inspector plays in a page that has no game classes
   await screenshot(page, "inspector-empty");
   await chooseFile(page, "match.tickwire", file);
   await rowsOf(page).first().click();
-  expect(await detailOf(page)).toMatchObject({ ammo: "12", orders: 'not sent, or "attack"' });
+  expect(await detailOf(page)).toMatchObject({ ammo: "12", orders: '"attack"' });
   await rowsOf(page).nth(1).click();
-  expect(await detailOf(page)).toMatchObject({ health: "15", ammo: "not sent", orders: 'not sent, or "wait"' });
+  expect(await detailOf(page)).toMatchObject({ health: "15", ammo: "not sent", orders: "not sent" });
 
   const position = page.getByLabel("Position");
   const end = (await position.getAttribute("max"))!;

@@ -90,7 +90,7 @@ export const targets: Record<string, (random: Random) => boolean> = {
     const replica = new Replica({ ...schema, clock: stillClock });
     const checkErrors = expectOnlyProtocolErrors(replica);
     const { link, deliver } = openLink();
-    if (random() < 0.2) void new Timeline(replica);
+    if (random() < 0.2) new Timeline(replica).advance();
     replica.connect(link).catch(() => {});
     // Acknowledgements would be of frames that this replica has not sent.
     for (const packet of down.slice(0, index)) if (packet[0] <= FRAME) deliver(packet);

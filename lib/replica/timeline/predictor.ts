@@ -124,6 +124,7 @@ export class Predictor {
     }
     for (const entity of predictions.keys()) store.simulate(entity);
     for (const prediction of predictions.values()) store.errors.attempt(() => prediction.finishTick());
+    for (const entity of predictions.keys()) store.streams.watchers.recheck(entity);
     core.predicting = undefined;
     this.tick = tick;
   }

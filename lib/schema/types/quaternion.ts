@@ -65,11 +65,9 @@ function smallestThree(bits: number): FieldType<Vec4> {
     isMutable: true,
     fits: isUnit,
     toWord: ({ x, y, z, w }, index) => {
-      let largest = 0;
-      let peak = x;
-      if (y * y > peak * peak) [largest, peak] = [1, y];
-      if (z * z > peak * peak) [largest, peak] = [2, z];
-      if (w * w > peak * peak) [largest, peak] = [3, w];
+      const square = Math.max(x * x, y * y, z * z, w * w);
+      const largest = x * x === square ? 0 : y * y === square ? 1 : z * z === square ? 2 : 3;
+      const peak = largest === 0 ? x : largest === 1 ? y : largest === 2 ? z : w;
       const factor = (peak < 0 ? -scale : scale) / Math.sqrt(x * x + y * y + z * z + w * w);
       const a = ((largest === 0 ? y : x) * factor + zero + 0.5) | 0;
       const b = ((largest <= 1 ? z : y) * factor + zero + 0.5) | 0;

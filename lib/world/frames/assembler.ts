@@ -63,7 +63,10 @@ export class Assembler {
     const frame = isCommon
       ? (this.commonFrame ??= this.write(1, messages))
       : this.write(tick - session.lastFrameTick, messages, session.slab);
-    for (const plan of plans) plan.commit(session.wasTrimmed);
+    for (const plan of plans) {
+      plan.commit(session.wasTrimmed);
+      plan.source.bits += isCommon ? plan.commonBits : plan.ownBits;
+    }
     outbox.clearUrgent(views);
     session.lastFrameTick = tick;
     if (hasBudget) session.credit -= rankedBytes + this.requiredCharge(session, frame.length - rankedBytes);
@@ -89,7 +92,12 @@ export class Assembler {
 
   private write(ticks: number, messages: readonly Message[], slab?: Slab): Uint8Array {
     writer.begin(ticks);
-    for (const plan of this.plans) plan.write(writer);
+    for (const plan of this.plans) {
+      const start = writer.length;
+      plan.write(writer);
+      if (slab) plan.ownBits = writer.length - start;
+      else plan.commonBits = writer.length - start;
+    }
     return writer.finish(messages, slab);
   }
 }

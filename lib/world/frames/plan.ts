@@ -20,6 +20,9 @@ export class Plan {
   isCommon = true;
   /** Whole records that are owed from before this tick. */
   backlog = 0;
+  /** What the plan takes in the common frame, and in the last frame of any other kind. */
+  commonBits = 0;
+  ownBits = 0;
   private view!: View;
 
   constructor(readonly source: WorldTable) {

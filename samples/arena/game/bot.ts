@@ -32,7 +32,7 @@ export class Bot extends Fighter {
     const weapon = WEAPON_NAMES[Math.floor(seconds / SECONDS_PER_WEAPON) % WEAPON_NAMES.length];
     const side = Math.floor(seconds / SECONDS_PER_SIDE) % 2 === 0 ? 1 : -1;
 
-    const exposed = enemies.filter((enemy) => Level.around(this).isClear(position, enemy.position));
+    const exposed = enemies.filter((enemy) => Level.in(this.net.world!).isClear(position, enemy.position));
     const prey = nearest(position, exposed) ?? nearest(position, enemies);
     if (!prey) return { move: { x: 0, y: 0 }, aim: this.rotation, trigger: false, weapon, dash: false };
 
@@ -51,7 +51,7 @@ export class Bot extends Fighter {
   /** The first of the eight directions that is open, turning to one side from the wanted one. */
   private wayAroundWalls(wanted: number, side: number): Vec2 {
     const isOpen = ({ x, y }: Vec2): boolean =>
-      Level.around(this).isClear(this.position, ahead(this.position, Math.atan2(y, x), FEELER_LENGTH));
+      Level.in(this.net.world!).isClear(this.position, ahead(this.position, Math.atan2(y, x), FEELER_LENGTH));
     if (this.detour.isRunning(this) && isOpen(this.input.move)) return this.input.move;
     const ways = Array.from({ length: 8 }, (_, turns) => rounded(polar(wanted + (side * turns * Math.PI) / 4, 1)));
     if (!isOpen(ways[0])) this.detour.start(this, DETOUR_SECONDS);

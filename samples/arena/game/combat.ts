@@ -1,4 +1,4 @@
-import type { Entity, Vec2 } from "tickwire";
+import type { Entity, Side, Vec2 } from "tickwire";
 import { type Hit, hitBox, hitSphere, type Impact, type Ray } from "tickwire/gameplay";
 import { Actor, type Attack } from "./actor.js";
 import { Level } from "./level.js";
@@ -8,14 +8,14 @@ import type { Cause } from "./weapon-names.js";
 export const BLAST_RADIUS = 110;
 const BLAST_DAMAGE = 60;
 
-export function actorsAround({ net }: Entity): Actor[] {
-  return [...net.world!.of(Actor)].filter(({ isAlive }) => isAlive);
+export function actorsIn(world: Side): Actor[] {
+  return [...world.of(Actor)].filter(({ isAlive }) => isAlive);
 }
 
 /** The raycast of all four weapons. For the railgun, `ray.read` looks back to what the shooter saw. */
-export function* obstacles(source: Entity, ray: Ray): Iterable<Hit | undefined> {
-  for (const { min, max } of Level.around(source).walls) yield hitBox(ray, min, max);
-  for (const actor of actorsAround(source)) yield hitSphere(ray, ray.read(actor, "position"), actor.radius, actor);
+export function* obstacles(ray: Ray): Iterable<Hit | undefined> {
+  for (const { min, max } of Level.in(ray.world).walls) yield hitBox(ray, min, max);
+  for (const actor of actorsIn(ray.world)) yield hitSphere(ray, ray.read(actor, "position"), actor.radius, actor);
 }
 
 export function strike({ target, shooter }: Impact, amount: number, cause: Cause): void {
@@ -24,7 +24,7 @@ export function strike({ target, shooter }: Impact, amount: number, cause: Cause
 
 /** Hurts everything near but the shooter, less towards the rim. */
 export function explode(source: Entity, center: Vec2, attack: Attack): void {
-  for (const actor of actorsAround(source)) {
+  for (const actor of actorsIn(source.net.world!)) {
     const gap = Math.max(0, distance(center, actor.position) - actor.radius);
     if (gap < BLAST_RADIUS && actor !== attack.shooter) actor.damage(BLAST_DAMAGE * (1 - gap / BLAST_RADIUS), attack);
   }

@@ -67,7 +67,7 @@ export abstract class Fighter extends Actor {
     const { enemies } = this;
     const misfit = (pad: Vec2): number =>
       Math.abs(SAFE_DISTANCE - Math.min(2 * SAFE_DISTANCE, ...enemies.map(({ position }) => distance(pad, position))));
-    this.teleport(Level.around(this).spawnPads.toSorted((a, b) => misfit(a) - misfit(b))[0]);
+    this.teleport(Level.in(this.net.world!).spawnPads.toSorted((a, b) => misfit(a) - misfit(b))[0]);
     this.velocity = { x: 0, y: 0 };
     this.health = MAX_HEALTH;
     this.refill();
@@ -92,7 +92,7 @@ export abstract class Fighter extends Actor {
     const wanted = polar(Math.atan2(move.y, move.x), move.x || move.y ? SPEED : 0);
     this.velocity = moveToward(this.velocity, wanted, ACCELERATION * dt);
     const step = { x: this.velocity.x * dt, y: this.velocity.y * dt };
-    this.position = Level.around(this).slide(this.position, step, this.radius);
+    this.position = Level.in(this.net.world!).slide(this.position, step, this.radius);
     this.rotation = aim;
   }
 

@@ -1,4 +1,4 @@
-import { Entity, Synchronized, type Vec2 } from "tickwire";
+import { Entity, type Side, Synchronized, type Vec2 } from "tickwire";
 import { hitBox } from "tickwire/gameplay";
 import type { Box } from "./tiles.js";
 import { ahead, bearing, clamp, distance } from "./vector.js";
@@ -9,8 +9,8 @@ export class Level extends Entity {
   walls: readonly Box[] = [];
   spawnPads: readonly Vec2[] = [];
 
-  static around({ net }: Entity): Level {
-    const [level] = net.world!.of(Level);
+  static in(world: Side): Level {
+    const [level] = world.of(Level);
     return level;
   }
 
@@ -30,7 +30,6 @@ export class Level extends Entity {
   }
 
   isClear(from: Vec2, to: Vec2): boolean {
-    const segment = { from: { ...from, z: 0 }, to: { ...to, z: 0 } };
-    return !this.walls.some(({ min, max }) => hitBox(segment, min, max));
+    return !this.walls.some(({ min, max }) => hitBox({ from, to }, min, max));
   }
 }

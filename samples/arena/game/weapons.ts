@@ -54,7 +54,7 @@ export const WEAPONS: Record<WeaponName, Weapon> = {
       const impact = hitscan(shooter, {
         from,
         to: reach,
-        raycast: (ray) => obstacles(shooter, ray),
+        raycast: obstacles,
         onHit: (hit) => strike(hit, 45, "railgun"),
       });
       shooter.beam = { tick: shooter.net.tick, from: rounded(from), to: rounded(impact?.point ?? reach) };

@@ -50,11 +50,10 @@ export function shotVisuals(pen: Pen, timeline: Timeline, effects: Effects): Sho
 function rendererFor(look: Look): ShotRenderer<Trace> {
   return {
     create: () => ({ flown: 0 }),
-    place(trace, position, previous) {
+    place(trace, position, previous, { velocity }) {
       const step = distance(previous, position);
       trace.flown += step;
-      // A shot that has not moved has no heading.
-      if (step > 0) look.draw(position, bearing(previous, position), trace);
+      look.draw(position, step > 0 ? bearing(previous, position) : Math.atan2(velocity.y, velocity.x), trace);
     },
     release(trace, impact) {
       trace.flown = 0;

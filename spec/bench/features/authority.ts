@@ -29,10 +29,19 @@ export async function rpcRoundTrips() {
     const answered = performance.now();
     client.deliverToReplica();
     const sums = await Promise.all(calls);
-    rounds.push({ server: answered - sent, client: sent - start + performance.now() - answered, bytes: (client.bytes + client.bytesSent) / 1000 });
-    check(sums.every((sum, index) => sum === index + round), "a reply is wrong");
+    rounds.push({
+      server: answered - sent,
+      client: sent - start + performance.now() - answered,
+      bytes: (client.bytes + client.bytesSent) / 1000,
+    });
+    check(
+      sums.every((sum, index) => sum === index + round),
+      "a reply is wrong",
+    );
   }
-  return Object.fromEntries(["server", "client", "bytes"].map((name) => [name, median(rounds.slice(100).map((it) => it[name]))]));
+  return Object.fromEntries(
+    ["server", "client", "bytes"].map((name) => [name, median(rounds.slice(100).map((it) => it[name]))]),
+  );
 }
 
 /** 200 clients each move a cursor that all the others see. */
@@ -44,7 +53,10 @@ export function relay() {
   }
   const random = seededRandom(1);
   const world = new World({ types: { Cursor }, clock: stillClock });
-  const clients = Array.from({ length: 200 }, () => new BenchClient(world, { types: { Cursor }, clock: new VirtualClock() }));
+  const clients = Array.from(
+    { length: 200 },
+    () => new BenchClient(world, { types: { Cursor }, clock: new VirtualClock() }),
+  );
   const cursors = clients.map(({ replica }) => replica.spawn(Cursor));
   const figures = medians(
     () => {
@@ -58,11 +70,18 @@ export function relay() {
       });
       const server = time(() => (clients.forEach((client) => client.deliverToWorld()), world.step()));
       const applying = time(() => clients.forEach((client) => client.deliverToReplica()));
-      return { server, client: (sending + applying) / clients.length, bytes: clients.reduce((sum, { bytes }) => sum + bytes, 0) };
+      return {
+        server,
+        client: (sending + applying) / clients.length,
+        bytes: clients.reduce((sum, { bytes }) => sum + bytes, 0),
+      };
     },
     200,
     200,
   );
-  check(cursors.every(({ net, x }) => (clients[7].replica.find(net.id) as Cursor).x === x), "a cursor differs");
+  check(
+    cursors.every(({ net, x }) => (clients[7].replica.find(net.id) as Cursor).x === x),
+    "a cursor differs",
+  );
   return figures;
 }

@@ -34,7 +34,10 @@ function measure(sampler: Sampler) {
     150,
   );
   const recent = sums.slice(-4);
-  check(drawn > Math.min(...recent) - 1 && drawn < Math.max(...recent) + 1 && !sums.includes(drawn), "what was drawn is not between recent ticks");
+  check(
+    drawn > Math.min(...recent) - 1 && drawn < Math.max(...recent) + 1 && !sums.includes(drawn),
+    "what was drawn is not between recent ticks",
+  );
   return figures;
 }
 
@@ -73,7 +76,14 @@ export async function predictSampling() {
   const state = new State();
   const [encoder, decoder] = [new Encoder(state), new Decoder(new State())];
   let [now, stamp] = [1000, 1000];
-  const clock = { now: () => now, serverNow: () => now, lastServerTime: () => stamp, smoothedRtt: () => 0, rtt: () => 0, patchInterval: () => TICK_MS };
+  const clock = {
+    now: () => now,
+    serverNow: () => now,
+    lastServerTime: () => stamp,
+    smoothedRtt: () => 0,
+    rtt: () => 0,
+    patchInterval: () => TICK_MS,
+  };
   const predict: any = Predict.get(decoder as any, { mode: "lerp", delay: TICK_MS, clock } as any);
   predict.attachAll("units", { x: "lerp", y: "lerp" });
   const units: object[] = [];

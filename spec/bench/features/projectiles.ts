@@ -10,11 +10,9 @@ const bases = { transformProjectile, dataProjectile, shotBuffer };
 /** 100 shooters fire at 40 units a second. A shot lives 3 s, unless it hits the wall across the map. */
 export function projectiles(kind: keyof typeof bases) {
   const wire = { position: t.vec2(t.float(-200, 800, 0.02)), velocity: t.vec2(t.float(-50, 50, 0.05)) };
+  const raycast = (ray) => [hitBox(ray, { x: 299, y: -200 }, { x: 301, y: 800 })];
   let hits = 0;
-  class Shots extends (bases[kind]({ ...wire, lifetime: 3, fireRate: SHOTS_PER_SECOND }) as new () => any) {
-    raycast(ray) {
-      return [hitBox(ray, { x: 299, y: -200 }, { x: 301, y: 800 })];
-    }
+  class Shots extends (bases[kind]({ ...wire, raycast, lifetime: 3, fireRate: SHOTS_PER_SECOND }) as new () => any) {
     onHit() {
       hits++;
     }
@@ -27,9 +25,16 @@ export function projectiles(kind: keyof typeof bases) {
   const client = new BenchClient(world, { types, clock });
   const timeline = new Timeline(client.replica);
   let impacts = 0;
-  const visuals = new ShotVisuals(timeline, types.Shots, { create: () => ({}), place() {}, release: (_, impact) => impact && impacts++ });
+  const visuals = new ShotVisuals(timeline, types.Shots, {
+    create: () => ({}),
+    place() {},
+    release: (_, impact) => impact && impacts++,
+  });
   const weapon = kind === "shotBuffer" ? world.spawn<any>(types.Shots) : types.Shots;
-  const shooters = Array.from({ length: 100 }, () => ({ entity: world.spawn(Shooter), at: { x: random() * 600, y: random() * 600 } }));
+  const shooters = Array.from({ length: 100 }, () => ({
+    entity: world.spawn(Shooter),
+    at: { x: random() * 600, y: random() * 600 },
+  }));
   let fired = 0;
   const round = (fires = true) => {
     client.bytes = 0;

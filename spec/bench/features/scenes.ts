@@ -15,7 +15,16 @@ class Unit extends Entity {
   @Networked(t.string()) name = "";
 }
 const types = { Unit };
-const level = new Simulation(10_000).units.map(({ x, y, yaw, hp, team, level, alive, name }) => ({ x, y, yaw, hp, team, level, alive, name }));
+const level = new Simulation(10_000).units.map(({ x, y, yaw, hp, team, level, alive, name }) => ({
+  x,
+  y,
+  yaw,
+  hp,
+  team,
+  level,
+  alive,
+  name,
+}));
 
 /** Runs a round until the client has the whole level, and adds up each side's time. */
 async function measure(world: World, begin: () => BenchClient, isDone: (client: BenchClient) => boolean) {
@@ -31,10 +40,15 @@ async function measure(world: World, begin: () => BenchClient, isDone: (client: 
       await Promise.resolve();
       clientTime += performance.now() - start;
     } while (!isDone(client));
-    check([...client.replica.of(Unit)].filter(({ name }) => name !== "").length === level.length, "the client lacks the level");
+    check(
+      [...client.replica.of(Unit)].filter(({ name }) => name !== "").length === level.length,
+      "the client lacks the level",
+    );
     rounds.push({ total: server + clientTime, server, client: clientTime, bytes: client.bytes });
   }
-  return Object.fromEntries(Object.keys(rounds[0]).map((name) => [name, median(rounds.slice(15).map((it) => it[name]))]));
+  return Object.fromEntries(
+    Object.keys(rounds[0]).map((name) => [name, median(rounds.slice(15).map((it) => it[name]))]),
+  );
 }
 
 /** It includes ending the old scene, and making and registering the new one's instances on both sides. */
@@ -42,7 +56,9 @@ export function sceneChange() {
   const world = new World({ types, clock: stillClock });
   let loader!: SceneLoader;
   const client = new BenchClient(world, { types }, (replica) => {
-    loader = new SceneLoader(replica, (_, { register }) => level.forEach(({ name }) => void register(name, new Unit())));
+    loader = new SceneLoader(replica, (_, { register }) =>
+      level.forEach(({ name }) => void register(name, new Unit())),
+    );
   });
   const begin = () => {
     world.scenes.change(1);
