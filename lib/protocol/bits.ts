@@ -108,7 +108,11 @@ export class BitWriter {
 
   /** Appends the bits of `source` from `from` up to `to`. It has a spare word after them. */
   copy(source: Int32Array, from: number, to: number): void {
-    this.length = copyBits(source, from, to, this.reserve(((to - from) >> 5) + 3), this.length);
+    const words = this.reserve(((to - from) >> 5) + 3);
+    let position = this.length;
+    for (; to - from > 32; from += 32, position += 32) put(words, position, peek(source, from));
+    if (to > from) put(words, position, lowBits(peek(source, from), to - from));
+    this.length = position + to - from;
   }
 
   /** Starts again. A buffer that a large join grew is given up once it has long been too large. */
@@ -156,13 +160,6 @@ export class Slab {
     this.used += count;
     return new Uint8Array(this.buffer, used * 4, size);
   }
-}
-
-/** Returns the next position. */
-export function copyBits(source: Int32Array, from: number, to: number, words: Int32Array, position: number): number {
-  for (; to - from > 32; from += 32, position += 32) put(words, position, peek(source, from));
-  if (to > from) put(words, position, lowBits(peek(source, from), to - from));
-  return position + to - from;
 }
 
 const POWERS = Array.from({ length: 54 }, (_, exponent) => 2 ** exponent);

@@ -1,5 +1,5 @@
 import { grown, RowList, RowSet } from "../state/rows.js";
-import { BitWriter, copyBits, peek, put } from "./bits.js";
+import { BitWriter, lowBits, peek } from "./bits.js";
 
 /** Unused for this long, as whole records are after a join, the spans are given up. */
 const KEPT_TICKS = 16;
@@ -36,20 +36,31 @@ export class Records {
   copyTo(out: BitWriter, { rows, length }: RowList): void {
     const { spans } = this;
     const source = this.writer.words;
-    let words = out.reserve(0);
+    let words = out.reserve(3);
     let position = out.length | 0;
+    // The word that is being filled stays in a register: reading it back would stall each record.
+    let open = words[position >> 5];
     for (let i = 0; i < length; i++) {
       const at = rows[i] << 1;
       const start = spans[at];
       const size = (spans[at | 1] - start) | 0;
-      if (((position + size) >> 5) + 3 > words.length) {
+      const index = position >> 5;
+      if (size > 32 || index + 3 > words.length) {
+        words[index] = open;
         out.length = position;
-        words = out.reserve((size >> 5) + 4);
+        out.copy(source, start, start + size);
+        words = out.words;
+        position = out.length | 0;
+        open = words[position >> 5];
+        continue;
       }
-      if (size > 32) copyBits(source, start, start + size, words, position);
-      else put(words, position, peek(source, start) & (-1 >>> (32 - size)));
+      const bits = lowBits(peek(source, start), size);
+      words[index] = open |= bits << position;
+      const carry = (bits >>> 1) >>> ~position;
       position = (position + size) | 0;
+      open = (open & ((position >> 5) - index - 1)) | carry;
     }
+    words[position >> 5] = open;
     out.length = position;
   }
 

@@ -14,18 +14,26 @@ export function writeRows(writer: BitWriter, { rows, length }: RowList): void {
   writer.write(order, ORDER_BITS);
   // The mean gap is below 2 ** (order + 1), so a unary part takes at most 3 bits on average.
   const words = writer.reserve(((length * (order + 3)) >> 5) + 3);
-  let position = writer.length;
-  for (let i = 0, next = 0; order > 0 && i < length; next = rows[i++] + 1, position += order) {
-    put(words, position, lowBits(rows[i] - next, order));
+  let position = writer.length | 0;
+  let pending = 0;
+  let pendingSize = 0;
+  for (let i = 0, next = 0; order > 0 && i < length; next = (rows[i++] + 1) | 0) {
+    pending |= lowBits(rows[i] - next, order) << pendingSize;
+    pendingSize = (pendingSize + order) | 0;
+    if (pendingSize + order <= 32 && i < length - 1) continue;
+    put(words, position, pending);
+    position = (position + pendingSize) | 0;
+    pending = pendingSize = 0;
   }
   let index = position >> 5;
   let word = words[index];
   for (let i = 0, next = 0; i < length; i++) {
     const row = rows[i];
-    position += (row - next) >> order;
+    position = (position + ((row - next) >> order)) | 0;
     for (; index < position >> 5; word = 0) words[index++] = word;
-    word |= 1 << position++;
-    next = row + 1;
+    word |= 1 << position;
+    position = (position + 1) | 0;
+    next = (row + 1) | 0;
   }
   words[index] = word;
   words[index + 1] = 0;

@@ -1,5 +1,5 @@
 import { unshareFields } from "../state/assign.js";
-import { byId } from "../state/collection.js";
+import { isKeyedId } from "../state/ids.js";
 import type { Entity } from "../state/entity.js";
 import type { DespawnReason } from "../state/events.js";
 import type { ReplicaCore } from "./core.js";
@@ -130,7 +130,7 @@ export class Population {
   }
 
   private admit(entities: Entity[], beforeFields?: () => void): void {
-    for (const entity of entities.sort(byId)) this.core.store.admit(entity);
+    for (const entity of entities.sort(bySpawnOrder)) this.core.store.admit(entity);
     beforeFields?.();
     for (const entity of entities) {
       this.tableOf(entity).assignRow(entity.net.row);
@@ -145,4 +145,9 @@ export class Population {
       if (entity) this.evict(entity, reasons[i]);
     }
   }
+}
+
+// A scene object's id is a hash, which says nothing of order. The level comes first, as it was registered.
+function bySpawnOrder({ net: a }: Entity, { net: b }: Entity): number {
+  return (isKeyedId(a.id) ? 0 : a.id) - (isKeyedId(b.id) ? 0 : b.id);
 }

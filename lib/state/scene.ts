@@ -47,7 +47,7 @@ export class SceneKeys {
   claim(key: string, instance: Entity, isGlobal: boolean): number {
     requireArgument(typeof key === "string" && instance instanceof Entity, "register needs a string key and an entity");
     const id = keyedId(key, isGlobal ? GLOBAL_SEQUENCE : this.sequence);
-    const holder = this.sceneKeys.get(id) ?? this.globalKeys.get(id);
+    const holder = this.keyOf(id);
     if (holder !== undefined && holder !== key) {
       throw new Error(`The keys "${holder}" and "${key}" give the same id: rename one of them`);
     }
@@ -60,7 +60,7 @@ export class SceneKeys {
   }
 
   keyOf(id: number): string | undefined {
-    return this.sceneKeys.get(id) ?? this.globalKeys.get(id);
+    return this.sceneKeys.get(id) ?? (this.globalKeys.size > 0 ? this.globalKeys.get(id) : undefined);
   }
 
   get globalIds(): number[] {

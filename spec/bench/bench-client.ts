@@ -38,6 +38,11 @@ export class BenchClient {
     if (this.up.length > 0) for (const bytes of this.up.splice(0)) this.toWorld.next(bytes);
   }
 
+  /** It goes on acknowledging frames, and drops them unread. */
+  stopDecoding() {
+    (this.replica as any).core.onFrame = () => {};
+  }
+
   /** Lets the replica be collected, while the world keeps its peer. */
   forgetReplica() {
     this.replica = undefined!;

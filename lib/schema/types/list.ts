@@ -127,7 +127,10 @@ export class ListType<T> extends FieldType<T> {
   // Patching one place of an object that is in the list twice would change the other too.
   private hasAliases(list: unknown): boolean {
     if (!this.item?.isMutable) return false;
-    const objects = this.container.entries(list).flatMap(([, item]) => (isObject(item) ? [item] : []));
+    const objects = this.container
+      .entries(list)
+      .map((entry) => entry[1])
+      .filter(isObject);
     return new Set(objects).size < objects.length;
   }
 

@@ -51,7 +51,7 @@ export class Assembler {
     const messages = this.core.messagesFor(session);
     let backlog = 0;
     for (const plan of plans) {
-      plan.make(views[plan.source.index]);
+      plan.make(views[plan.source.index], tick);
       backlog += plan.backlog;
     }
     const hasBudget = session.budget < Infinity;

@@ -5,6 +5,7 @@ import type { View } from "../view.js";
 import type { WorldTable } from "../world-table.js";
 import { SectionPlan } from "./section-plan.js";
 
+const NO_TICK = -1;
 const list = new RowList();
 const scratch = new RowSet();
 
@@ -24,16 +25,23 @@ export class Plan {
   commonBits = 0;
   ownBits = 0;
   private view!: View;
+  /** The tick for which it holds the plan of a steady peer, which is the next such peer's too. */
+  private steadyTick = NO_TICK;
 
   constructor(readonly source: WorldTable) {
     this.sections = source.encoders.map((encoder) => new SectionPlan(source, encoder));
   }
 
-  make(view: View): void {
+  make(view: View, tick: number): void {
+    const { source } = this;
+    const keepsUp = view.isSettled && view.visible === source.table.used;
+    const isSteady = keepsUp && !source.hasTurnover && this.sections.length === 1;
     this.view = view;
+    if (isSteady && this.steadyTick === tick) return;
+    this.steadyTick = isSteady ? tick : NO_TICK;
     this.backlog = 0;
     this.isCommon = !view.hasGone;
-    this.isEmpty = view.isSettled && this.source.isQuiet && view.visible === this.source.table.used;
+    this.isEmpty = keepsUp && source.isQuiet;
     if (this.isEmpty) return;
     for (const section of this.sections) {
       section.make(view);
@@ -44,6 +52,7 @@ export class Plan {
 
   /** Leaves these rows for a later frame. */
   defer(rows: RowSet): void {
+    this.steadyTick = NO_TICK;
     this.isCommon = false;
     for (const section of this.sections) section.defer(rows);
   }

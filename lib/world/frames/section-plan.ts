@@ -39,7 +39,7 @@ export class SectionPlan {
     const changed = encoder.changed.reserve(count);
     const updated = this.updated.words;
     const edgeWords = edges.rows;
-    const { hasStale } = view;
+    const isStale = +view.hasStale;
     let edgeCount = 0;
     let anyUpdated = 0;
     let missed = 0;
@@ -51,7 +51,8 @@ export class SectionPlan {
       updated[i] = updates;
       anyUpdated |= updates;
       missed |= updates ^ changes;
-      if (holds !== wanted || hasStale) edgeWords[edgeCount++] = i;
+      edgeWords[edgeCount] = i;
+      edgeCount = (edgeCount + (+(holds !== wanted) | isStale)) | 0;
     }
     edges.length = edgeCount;
     this.hasUpdated = anyUpdated !== 0;

@@ -69,7 +69,6 @@ export function tickwireSystem(options: SystemOptions): System {
   const teams = new Map();
   if (options.byTeam) world.addRule(classes[0], (unit: any, peer) => unit.team === teams.get(peer));
   let clients: BenchClient[] = [];
-  let ticks = 0;
 
   const system: System = {
     heard: 0,
@@ -88,7 +87,8 @@ export function tickwireSystem(options: SystemOptions): System {
         replica.updated$.subscribe(({ changes }) => (system.heard += "x" in changes ? 1 : 0));
       if (options.listens === "fields")
         replica.spawned$.subscribe((unit: any) => replica.watch(unit, "x").subscribe(() => system.heard++));
-      clients.push(client);
+      // Only the first is timed. A few more decode too, so that its code is as warm as in a long game.
+      if (clients.push(client) > 16) client.stopDecoding();
     },
     disconnect() {
       for (const { peer } of clients) peer.close();
@@ -102,9 +102,9 @@ export function tickwireSystem(options: SystemOptions): System {
       return bytes;
     },
     decode: () => clients[0].deliverToReplica(),
-    // In bursts, so that they do not share the processor's caches with every timed tick.
+
     catchUp() {
-      if (++ticks % 16 === 0) for (const client of clients) client.deliverToReplica();
+      for (const client of clients) client.deliverToReplica();
     },
     mirror: () => [...clients[0].replica.of(Entity)],
     forgetClients: () => clients.forEach((client) => client.forgetReplica()),

@@ -235,12 +235,8 @@ export function runWorkload(makeSystem: MakeSystem, workload: Workload): Record<
   if (special) return special(makeSystem, workload);
   const run = new Run(makeSystem(workload), workload).connect();
   // Small workloads need more rounds before the compiler has settled, and can afford them.
-  const size =
-    workload.units *
-    (workload.share ?? 1) *
-    (workload.shape === "list" ? 100 : 1) *
-    (workload.radius ? workload.clients! / 50 : 1);
-  const rounds = size <= 1000 ? 2000 : size <= 10_000 ? 300 : 60;
+  const size = workload.units * (workload.share ?? 1) * (workload.shape === "list" ? 100 : 1);
+  const rounds = workload.radius ? 200 : size <= 1000 ? 2000 : size <= 10_000 ? 300 : 60;
   const figures = medians(() => run.round(), rounds, rounds);
   run.verify();
   return figures;
