@@ -1,5 +1,6 @@
 import type { Field } from "../schema/blueprint.js";
 import type { Scope } from "../schema/field-type.js";
+import { type Scalar, ScalarType } from "../schema/types/scalar.js";
 import type { Table } from "./table.js";
 
 // A sample: its tick, whether it was jumped to, then the field's words.
@@ -20,6 +21,8 @@ const STATE_SIZE = 3;
 export class Track {
   private readonly width: number;
   private readonly mask: number;
+  /** Set for a number that has values in between. Its samples hold the number in place of its words. */
+  private readonly blend: Scalar<number>["nudge"];
   private slots: Float64Array[];
   private states = new Float64Array(0);
   private from: unknown;
@@ -31,7 +34,9 @@ export class Track {
     depth: number,
     private readonly scope: Scope,
   ) {
-    this.width = WORDS + field.type.columns.length;
+    const { type } = field;
+    this.blend = type instanceof ScalarType && !type.isMutable ? (type as ScalarType<number>).scalar.nudge : undefined;
+    this.width = WORDS + (this.blend ? 1 : type.columns.length);
     this.mask = 2 ** Math.ceil(Math.log2(depth)) - 1;
     this.slots = Array.from({ length: this.mask + 1 }, () => new Float64Array(0));
   }
@@ -84,8 +89,7 @@ export class Track {
 
   /** The value at a moment, patched into `out` if that is given. It never extrapolates. */
   sample(row: number, moment: number, out: unknown): unknown {
-    const { slots, mask, scope } = this;
-    const { type } = this.field;
+    const { slots, mask, blend } = this;
     const at = row * this.width;
     let index = this.states[row * STATE_SIZE + COUNT] - 1;
     const oldest = Math.max(0, index - mask);
@@ -96,14 +100,23 @@ export class Track {
       earlier = slots[--index & mask];
     }
     const since = moment - earlier[at + TICK];
-    if (later === earlier || since <= 0 || later[at + IS_CUT] === 1) return type.read(earlier, at + WORDS, out, scope);
-    const amount = since / (later[at + TICK] - earlier[at + TICK]);
-    const from = type.read(earlier, at + WORDS, this.from, scope);
-    const to = type.read(later, at + WORDS, this.to, scope);
+    const rests = later === earlier || since <= 0 || later[at + IS_CUT] === 1;
+    const amount = rests ? 0 : since / (later[at + TICK] - earlier[at + TICK]);
+    if (!blend) return this.mix(earlier, later, at + WORDS, amount, out);
+    const from = earlier[at + WORDS];
+    return rests ? from : blend(from, from, later[at + WORDS], amount, undefined);
+  }
+
+  private mix(earlier: Float64Array, later: Float64Array, at: number, amount: number, out: unknown): unknown {
+    const { scope } = this;
+    const { type } = this.field;
+    if (amount === 0) return type.read(earlier, at, out, scope);
+    const from = type.read(earlier, at, this.from, scope);
+    const to = type.read(later, at, this.to, scope);
     if (type.isMutable) [this.from, this.to] = [from, to];
     const value = type.nudge(from, from, to, amount, out);
     // The scratch object must not get out.
-    return type.isMutable && value === from ? type.read(earlier, at + WORDS, out, scope) : value;
+    return type.isMutable && value === from ? type.read(earlier, at, out, scope) : value;
   }
 
   private newest(row: number): Float64Array {
@@ -116,10 +129,12 @@ export class Track {
 
   private write(slot: Float64Array, row: number, tick: number): void {
     const { width, table } = this;
-    const first = row * table.stride + this.field.firstColumn - WORDS;
+    const first = row * table.stride + this.field.firstColumn;
     slot[row * width + TICK] = tick;
     slot[row * width + IS_CUT] = 0;
-    for (let i = WORDS; i < width; i++) slot[row * width + i] = table.words[first + i];
+    if (this.blend)
+      slot[row * width + WORDS] = this.field.type.read(table.words, first, undefined, this.scope) as number;
+    else for (let i = WORDS; i < width; i++) slot[row * width + i] = table.words[first + i - WORDS];
   }
 
   private grow(rows: number): void {

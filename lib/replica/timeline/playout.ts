@@ -23,13 +23,13 @@ export class Playout implements ReplicaObserver, Simulator {
   private readonly motions = new Map<Entity, LocalMotion>();
   private clock: TickClock | undefined;
   private histories: (History | undefined)[] = [];
-  /** For each class, the tracks of the fields that have been rendered. Null if a field can have none. */
-  private tracks: Map<string, Track | null>[];
+  /** For each class, the tracks of the fields that have been rendered. They are too few for a Map to pay. */
+  private rendered: Track[][];
   private advancedAt = -Infinity;
 
   constructor(private readonly core: ReplicaCore) {
     this.predictor = new Predictor(core, this.motions);
-    this.tracks = core.store.tables.map(() => new Map());
+    this.rendered = core.store.tables.map(() => []);
     core.observers.add(this);
     tickerOf(core).simulator = this;
     core.lookBack = (viewer, target, name) => this.lookBack(viewer, target, name);
@@ -100,7 +100,7 @@ export class Playout implements ReplicaObserver, Simulator {
     this.clock = undefined;
     this.localTime = this.remoteTime = 0;
     this.histories = [];
-    this.tracks = this.tracks.map(() => new Map());
+    this.rendered = this.rendered.map(() => []);
     this.predictor.clear();
   }
 
@@ -112,8 +112,8 @@ export class Playout implements ReplicaObserver, Simulator {
     const { table, row } = entity.net;
     if (table?.home !== this.core) this.core.store.requireOwn(entity);
     const { index } = table.type;
-    const track = this.tracks[index].get(name) ?? this.trackOf(table, name);
-    if (track === null) return valueOf(entity, { name });
+    const track = this.renderedTrack(table, name);
+    if (!track) return valueOf(entity, { name });
     if (row < 0 || this.core.population.tables[index].simulated.has(row))
       return this.renderLocal(entity, track.field, out);
     return track.sample(row, track.show(row, this.remoteTime), out);
@@ -156,11 +156,19 @@ export class Playout implements ReplicaObserver, Simulator {
     return track.sample(row, track.momentOf(row, viewTick), undefined);
   }
 
-  private trackOf(table: Table, name: string): Track | null {
+  private renderedTrack(table: Table, name: string): Track | undefined {
+    const tracks = this.rendered[table.type.index];
+    for (let i = 0; i < tracks.length; i++) if (tracks[i].field.name === name) return tracks[i];
+    const track = this.trackOf(table, name);
+    if (track) tracks.push(track);
+    return track;
+  }
+
+  private trackOf(table: Table, name: string): Track | undefined {
     const { store, connection } = this.core;
     const { index } = table.type;
     const field = table.blueprint.field(name);
-    if (!isTrackable(field)) return null;
+    if (!isTrackable(field)) return undefined;
     const depth = Math.ceil(MAX_JITTER_SECONDS * store.tickRate) + SPARE_SAMPLES;
     const history = (this.histories[index] ??= new History(
       table,
@@ -168,9 +176,7 @@ export class Playout implements ReplicaObserver, Simulator {
       depth,
       store,
     ));
-    const track = history.track(field, store.tick);
-    this.tracks[index].set(name, track);
-    return track;
+    return history.track(field, store.tick);
   }
 
   private noteFrame(): void {
