@@ -1,5 +1,6 @@
 import { filter, interval, map, share, shareReplay } from "rxjs";
 import { Replica, SceneLoader, Timeline, webSocketLink } from "tickwire";
+import { mountInspector } from "tickwire/inspector";
 import { Stats } from "tickwire/stats";
 import { Controls } from "./controls.js";
 import { delayedLink } from "./delayed-link.js";
@@ -53,6 +54,13 @@ requestAnimationFrame(function frame(now) {
   stage.draw(now / 1000);
   controls.aim();
   requestAnimationFrame(frame);
+});
+
+let inspector: { close(): void } | undefined;
+addEventListener("keydown", ({ code, repeat }) => {
+  if (code !== "KeyI" || repeat) return;
+  inspector?.close();
+  inspector = inspector ? undefined : mountInspector(replica, { timeline });
 });
 
 addEventListener("pagehide", () => replica.close());

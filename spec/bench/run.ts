@@ -1,4 +1,4 @@
-// npm run bench [-- name-or-suite ...] [--json FILE]
+// npm run bench [-- name-or-suite ...] [--runs N] [--chart FILE.svg]
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -6,11 +6,12 @@ import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import type { Case, Figures } from "./case.js";
 import { suites } from "./cases.js";
+import { chartOf } from "./chart.js";
 import { median } from "./measure.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { json: { type: "string" }, runs: { type: "string", default: "3" } },
+  options: { chart: { type: "string" }, runs: { type: "string", default: "3" } },
 });
 const wanted = positionals.length > 0 ? positionals : ["headline", "features"];
 const cases = Object.entries(suites).flatMap(([suite, all]) =>
@@ -46,7 +47,7 @@ const middle = (runs: Figures[]) =>
 const short = (value: number) => String(Number(value.toPrecision(3)));
 
 console.log("Times are in ms, and a ratio is the peer's cost over ours.");
-const results: object[] = [];
+const results: Parameters<typeof chartOf>[0] = [];
 const misses: string[] = [];
 for (const [index, it] of cases.entries()) {
   process.stdout.write(`[${index + 1}/${cases.length}] ${it.name}${it.baseline ? `, beside ${it.baseline}` : ""} `);
@@ -68,7 +69,7 @@ for (const [index, it] of cases.entries()) {
       `    ${figure.padEnd(8)}${short(value).padEnd(9)}${comparison}${target ? `target ${target}×` : ""}${isMissed ? "  MISSED" : ""}`.trimEnd(),
     );
   }
-  results.push({ name: it.name, ours, peer, targets: it.targets });
+  results.push({ name: it.name, ours, peer });
 }
 console.log(misses.length === 0 ? "Every target was reached." : `Missed: ${misses.join(", ")}.`);
-if (values.json) writeFileSync(values.json, JSON.stringify(results, undefined, 2));
+if (values.chart) writeFileSync(values.chart, chartOf(results));

@@ -20,7 +20,7 @@ async function sum(page: Page, selector: string) {
   return (await page.locator(selector).allTextContents()).reduce((total, text) => total + Number(text), 0);
 }
 
-/** Goes right, then back left. The HUD shows the world's position, so each leg is confirmed by the server. */
+/** Goes right, then back left.  */
 async function runThereAndBack(page: Page) {
   for (const [key, direction] of [
     ["d", 1],
@@ -63,6 +63,18 @@ test("undisturbed movement at 150 ms needs no correction", async () => {
     return (await read(page, "#corrections")) - before;
   }
   await expect.poll(correctionsInOneRun, { timeout: 90_000 }).toBe(0);
+});
+
+test("I opens the inspector on the running game, and closes it", async () => {
+  const page = await enterArena({ BOTS: 3, ROUND_SECONDS: 600 });
+  await page.keyboard.press("i");
+  await expect.poll(() => page.getByRole("tabpanel").innerText()).toMatch(/Player/);
+  await page.getByRole("tab", { name: "Bandwidth" }).click();
+  await runThereAndBack(page);
+  await expect.poll(() => page.getByRole("tabpanel").innerText()).toMatch(/Player\s+1\s+[1-9]/);
+  await screenshot(page, "arena-inspector");
+  await page.keyboard.press("i");
+  expect(await page.locator("tickwire-inspector").count()).toBe(0);
 });
 
 test("a new round brings another map, and keeps the score", async () => {

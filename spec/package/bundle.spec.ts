@@ -17,7 +17,10 @@ async function bundleOf(entry: string) {
     target: "es2022",
     outfile: `${FOLDER}/entry.js`,
   });
-  const bundler = await rolldown({ input: `${FOLDER}/entry.js`, platform: entry === "client.ts" ? "browser" : "node" });
+  const bundler = await rolldown({
+    input: `./${FOLDER}/entry.js`,
+    platform: entry === "client.ts" ? "browser" : "node",
+  });
   return (await bundler.generate({ minify: true })).output[0].code;
 }
 

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { transformSync as swcTransform } from "@swc/core";
 import { transformSync as esbuildTransform } from "esbuild";
@@ -21,12 +21,14 @@ function tsc(file: string, options: object) {
     ...options,
   };
   writeFileSync(`${OUT}/tsconfig.json`, JSON.stringify({ compilerOptions, files: [`../../${file}`] }));
-  return execFileSync("npx", ["tsc", "-p", OUT], { encoding: "utf8" });
+  const { status, stdout } = spawnSync("npx", ["tsc", "-p", OUT], { encoding: "utf8" });
+  return status === 0 ? "compiled" : stdout;
 }
 
 const compilers = {
   tsc(experimentalDecorators, useDefineForClassFields) {
-    tsc(FIXTURE, { experimentalDecorators, emitDecoratorMetadata: experimentalDecorators, useDefineForClassFields });
+    const options = { experimentalDecorators, emitDecoratorMetadata: experimentalDecorators, useDefineForClassFields };
+    expect(tsc(FIXTURE, options)).toBe("compiled");
     return readFileSync(`${OUT}/tsc/compiled.js`, "utf8");
   },
   swc(isLegacy, useDefineForClassFields) {
@@ -68,6 +70,6 @@ describe.for(["legacy", "standard"])("with %s decorators", (dialect) => {
   });
 
   test("a member that does not match its type fails to compile", () => {
-    expect(tsc("spec/fixtures/mistyped.ts", { experimentalDecorators: isLegacy, noEmit: true })).toBe("");
+    expect(tsc("spec/fixtures/mistyped.ts", { experimentalDecorators: isLegacy, noEmit: true })).toBe("compiled");
   });
 });
