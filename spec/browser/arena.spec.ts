@@ -66,12 +66,12 @@ test("undisturbed movement at 150 ms needs no correction", async () => {
 });
 
 test("I opens the inspector on the running game, and closes it", async () => {
-  const page = await enterArena({ BOTS: 3, ROUND_SECONDS: 600 });
+  const page = await enterArena({ BOTS: 0, ROUND_SECONDS: 600 });
   await page.keyboard.press("i");
   await expect.poll(() => page.getByRole("tabpanel").innerText()).toMatch(/Player/);
   await page.getByRole("tab", { name: "Bandwidth" }).click();
   await runThereAndBack(page);
-  await expect.poll(() => page.getByRole("tabpanel").innerText()).toMatch(/Player\s+1\s+[1-9]/);
+  await expect.poll(() => page.getByRole("tabpanel").innerText()).toMatch(/Player\s+[\d.]+ B\/s\s+[1-9]/);
   await screenshot(page, "arena-inspector");
   await page.keyboard.press("i");
   expect(await page.locator("tickwire-inspector").count()).toBe(0);

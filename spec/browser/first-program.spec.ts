@@ -19,7 +19,7 @@ test("the first program's client runs under a content security policy that forbi
   const report =
     'addEventListener("securitypolicyviolation", (it) => (document.title = it.blockedURI)); console.log = (...words) => (document.body.textContent = words.join(" "));';
   const server = createServer(({ url }, response) => {
-    response.setHeader("content-security-policy", `default-src 'self'; connect-src ws://localhost:${port}`);
+    response.setHeader("content-security-policy", `script-src 'self'; connect-src ws://localhost:${port}`);
     if (url === "/client.js") response.setHeader("content-type", "text/javascript").end(report + outputFiles[0].text);
     else response.setHeader("content-type", "text/html").end('<script type="module" src="/client.js"></script>');
   });

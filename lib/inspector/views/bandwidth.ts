@@ -59,7 +59,7 @@ export function bandwidthView({ side, replica, history }: Source): View {
     grid.show(rows.sort((a, b) => b.mean - a.mean));
   }
 
-  const note = element("span", "rest faint", "The total is exact, and its split an estimate");
+  const note = element("span", "rest faint", "Classes are exact, and fields an estimate");
   return { element: element("div", "view", element("div", "bar", scope, note), chart.element, grid.element), refresh };
 }
 
