@@ -43,6 +43,6 @@ function* factsOf({ types, events, sceneData }: Manifest): Generator<[string, st
   if (sceneData) yield ["sceneData", typeText(sceneData)];
 }
 
-export function typeText([name, ...parameters]: Description): string {
+function typeText([name, ...parameters]: Description): string {
   return `${name}(${JSON.stringify(parameters).slice(1, -1).replaceAll('"', "")})`;
 }

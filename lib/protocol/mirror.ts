@@ -16,7 +16,7 @@ const rows = new RowList();
 
 const VARIANTS = 2 ** 16;
 
-export interface MirrorOptions {
+interface MirrorOptions {
   readonly messageTypes: readonly MessageType[];
   /** The table for a class's index, or undefined if the sender may not write that class. */
   readonly tableAt: (index: number) => Table | undefined;

@@ -5,7 +5,7 @@ import type { Welcome } from "../protocol/handshake.js";
  * checksum and that many bytes. The first record is the header, as JSON. Each later one is a frame,
  * and an empty one ends the file. Numbers are little-endian.
  */
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 // As in PNG, the last bytes show whether the file was changed as text on its way.
 const MAGIC = Uint8Array.from("TICKWIRE\r\n\n\x80", (character) => character.charCodeAt(0));

@@ -6,7 +6,7 @@ import { SectionEncoder } from "../protocol/section-encoder.js";
 import { RowList } from "../state/rows.js";
 
 /** What the reader of a keyframe has already: for each class, the id in each of the sender's rows. */
-export interface Holdings {
+interface Holdings {
   readonly tick: number;
   readonly ids: readonly (ReadonlyMap<number, number> | undefined)[];
 }

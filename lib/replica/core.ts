@@ -41,7 +41,7 @@ export interface ReplicaObserver {
 }
 
 /** What prediction knows while it runs a tick. */
-export interface PredictedTick {
+interface PredictedTick {
   readonly tick: number;
   readonly isReplaying: boolean;
 }

@@ -5,7 +5,7 @@ import type { Entity } from "../state/entity.js";
 import type { Batch } from "../state/streams.js";
 
 /** One field of one entity, and the ids that it holds. */
-export interface Holder {
+interface Holder {
   readonly entity: Entity;
   readonly field: Field;
   readonly ids: Set<number>;

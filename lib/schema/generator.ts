@@ -4,7 +4,7 @@ import { StructType } from "./types/struct.js";
 import { TextType } from "./types/text.js";
 
 /** Source text that flattens a value: once `test` holds, `cells` are its cells. */
-export interface Flattened {
+interface Flattened {
   readonly test: string;
   readonly cells: readonly string[];
 }

@@ -16,7 +16,7 @@ export interface Entities<E extends Entity> extends Iterable<E> {
 }
 
 /** Counts spawns, so that a subscriber can tell the ones that it was already given. */
-export interface SpawnCounts {
+interface SpawnCounts {
   readonly queued: number;
   readonly emitted: number;
 }

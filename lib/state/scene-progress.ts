@@ -2,7 +2,7 @@ import { Subject } from "rxjs";
 import type { Clock } from "../transport/clock.js";
 
 export const LOAD_STATES = ["loading", "loaded", "failed"] as const;
-export type LoadState = (typeof LOAD_STATES)[number];
+type LoadState = (typeof LOAD_STATES)[number];
 
 const DEFAULT_TIMEOUT = 30;
 

@@ -10,7 +10,7 @@ import type { Net } from "./net.js";
 type Presenter = (value: unknown, cells: Cells | undefined) => void;
 
 /** One subscription to one field. It always gives the value that the entity has at that moment. */
-export class Watcher {
+class Watcher {
   private last: Cells | undefined;
 
   constructor(

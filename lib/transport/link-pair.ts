@@ -2,7 +2,7 @@ import { Inbox } from "./inbox.js";
 import type { Link } from "./link.js";
 
 /** Runs a delivery later, after all those that it was given before. */
-export type Carrier = (deliver: () => void) => void;
+type Carrier = (deliver: () => void) => void;
 
 /** Two ends in memory. They deliver in a microtask, never inside `send`. */
 export function linkPair(): [Link, Link] {

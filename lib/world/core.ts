@@ -22,7 +22,7 @@ import { Visibility } from "./visibility/visibility.js";
 import { WorldTable } from "./world-table.js";
 
 /** Watches a world's ticks. */
-export interface TickObserver {
+interface TickObserver {
   beforeTick(): void;
   /** The frames are made, and the journals still hold the tick. */
   onFrames(): void;

@@ -6,7 +6,7 @@ import type { WorldCore } from "./core.js";
 import type { Session } from "./session.js";
 import type { WorldTable } from "./world-table.js";
 
-export interface Birth extends SpawnOptions {
+interface Birth extends SpawnOptions {
   /** For a scene object, or an entity that a client spawned. */
   readonly id?: number;
 }

@@ -63,7 +63,7 @@ export interface WorldOptions<Data = unknown, SceneData = unknown> extends Schem
   readonly clock?: Clock;
 }
 
-export const DEFAULT_LIMITS: Limits = {
+const DEFAULT_LIMITS: Limits = {
   maxMessageBytes: 256 << 10,
   maxMessagesPerSecond: 2000,
   maxBytesPerSecond: 512 << 10,

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { build } from "esbuild";
+import { bundleForNode } from "../support/bundle.js";
 import type { Case, Figures } from "./case.js";
 import { suites } from "./cases.js";
 import { chartOf } from "./chart.js";
@@ -23,15 +23,7 @@ if (cases.length === 0)
 // The workers are plain Node processes, which import the built package by its name.
 const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
 const outdir = path("../../.cache/bench");
-await build({
-  entryPoints: [path("worker.ts")],
-  outdir,
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  target: "es2022",
-  packages: "external",
-});
+bundleForNode([path("worker.ts")], outdir);
 
 function runOnce({ name, ourFlags = [] }: Case, side: "ours" | "peer"): Figures {
   const flags = ["--expose-gc", ...(side === "ours" ? ourFlags : [])];

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { build } from "esbuild";
+import { bundleForNode } from "../support/bundle.js";
 import type { ClientCommands } from "./client-process.js";
 import { BUDGET_MS, TICK_RATE, UNIT_COUNT } from "./game.js";
 import { remote } from "./remote.js";
@@ -43,15 +43,7 @@ for (const name of names) if (!Object.hasOwn(LADDERS, name)) throw new Error(`Na
 // The children are plain Node processes, which import the built package by its name.
 const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
 const outdir = path("../../.cache/load");
-await build({
-  entryPoints: [path("server-process.ts"), path("client-process.ts")],
-  outdir,
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  target: "es2022",
-  packages: "external",
-});
+bundleForNode([path("server-process.ts"), path("client-process.ts")], outdir);
 
 const percent = (share: number) => `${Math.round(100 * share)}%`;
 const COLUMNS: Record<string, (step: Step) => string | number> = {

@@ -12,7 +12,7 @@ export interface Column<Item> {
   readonly content: (item: Item) => Content;
 }
 
-export interface GridOptions<Item> {
+interface GridOptions<Item> {
   /** What to say when there are no items. */
   readonly empty: string;
   readonly onPick?: (item: Item) => void;

@@ -6,7 +6,7 @@ import type { Entity } from "../../state/entity.js";
 import { InputBuffer } from "../../state/input-buffer.js";
 import type { Store } from "../../state/store.js";
 
-export interface Step {
+interface Step {
   readonly input: Cells;
   readonly viewTick: number;
   /** The predicted fields' cells after the tick. */

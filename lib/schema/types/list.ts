@@ -18,7 +18,7 @@ import { ItemTracker } from "./item-tracker.js";
 type Reviser = (next: Cells, before: Cells, at: number, key: unknown, item: unknown, scope: Scope) => Cells | Misfit;
 type Comparison = (list: unknown, before: Cells, scope: Scope, revise: Reviser) => Cells | Misfit;
 
-export interface ListParts {
+interface ListParts {
   readonly container: Container;
   readonly key?: FieldType;
   readonly item?: FieldType;

@@ -16,7 +16,7 @@ type Parts = Record<string, unknown>;
 export type Shape = Record<string, FieldType>;
 export type StructOf<S extends Shape> = { -readonly [K in keyof S]: ValueOf<S[K]> };
 
-export interface StructMember {
+interface StructMember {
   readonly name: string;
   readonly type: FieldType;
   /** The member's first cell, from the struct's. */

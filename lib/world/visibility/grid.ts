@@ -2,7 +2,7 @@ import { grown } from "../../state/rows.js";
 
 export const AXES = 3;
 /** An entity that is in view stays so up to this many radii away. */
-export const HYSTERESIS = 1.1;
+const HYSTERESIS = 1.1;
 const CELLS_PER_RADIUS = 3;
 
 export interface Sphere {
