@@ -10,13 +10,11 @@ class Sign extends Entity {
   @Networked(t.ref(() => Sign)) next: Entity | undefined = undefined;
 }
 
-/** The bytes that the last nine tenths of the work left behind. */
+/** The bytes that the work leaves behind, after as much again has let compiled code and weak tables reach their size. */
 function growth(rounds: number, work: (round: number) => unknown) {
-  let before = 0;
-  for (let round = 0; round < rounds; round++) {
-    if (round === rounds / 10) before = heapInUse();
-    work(round);
-  }
+  for (let round = 0; round < rounds; round++) work(round);
+  const before = heapInUse();
+  for (let round = rounds; round < 2 * rounds; round++) work(round);
   return heapInUse() - before;
 }
 
@@ -40,13 +38,13 @@ test("so do spawns and despawns, with watchers and references", async () => {
     for (const sign of old) if (sign.lines[0] !== `line ${round - 1}`) sign.net.despawn();
     game.step();
   };
-  expect(growth(1000, churn)).toBeLessThan(1e6);
+  expect(growth(2500, churn)).toBeLessThan(1e6);
 });
 
 test("so do edits with no peers, and a late joiner then gets the current state", async () => {
   const game = new TestWorld({ types: { Sign } });
   const sign = game.world.spawn(Sign);
   const edit = (round) => game.step((sign.lines.push(`line ${round}`) > 100 && sign.lines.shift(), 1));
-  expect(growth(20_000, edit)).toBeLessThan(1e6);
+  expect(growth(15_000, edit)).toBeLessThan(1e6);
   expect(copyOf(await game.join(), sign).lines).toEqual(sign.lines);
 });

@@ -74,9 +74,13 @@ const isJson = (packet: Uint8Array) => packet[1] === 0x7b && packet[0] < FRAME;
 const spoil = (random: Random, packet, others) =>
   isJson(packet) && random() < 0.7 ? mutateJson(random, packet) : mutate(random, packet, others);
 
+// A mutation can also turn "loaded" into a well-formed "failed to load", which is reported as any other.
+const isExpected = ({ name, message }: Error) =>
+  ["ProtocolError", "CallError"].includes(name) || /^Peer \d+ failed to load scene/.test(message);
+
 function expectOnlyProtocolErrors(side: World | Replica) {
   const unexpected: Error[] = [];
-  side.errors$.subscribe((error) => ["ProtocolError", "CallError"].includes(error.name) || unexpected.push(error));
+  side.errors$.subscribe((error) => isExpected(error) || unexpected.push(error));
   return () => {
     if (unexpected.length > 0) throw unexpected[0];
   };
