@@ -267,3 +267,19 @@ test("sub-objects share their root's owner, visibility, scene and lifetime, and 
   scenes.change(2, castle);
   expect(world.of(Entity).size).toBe(0);
 });
+
+test("a subscriber that changes a state leaves later subscribers with the newest one", async () => {
+  const game = new TestWorld(schema);
+  const { scenes } = game.world;
+  scenes.current$.subscribe(({ index }) => index === 1 && scenes.change(2, castle));
+  const indices = record(scenes.current$, ({ index }) => index);
+  scenes.change(1, castle);
+  expect(indices.values.slice(1)).toEqual([2]);
+
+  const client = await game.join();
+  client.replica.connection$.subscribe(({ status }) => status === "reconnecting" && client.replica.close());
+  const statuses = record(client.replica.connection$, ({ status }) => status);
+  client.drop();
+  await game.settle();
+  expect(statuses.values).toEqual(["connected", "closed"]);
+});

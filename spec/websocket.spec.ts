@@ -6,7 +6,7 @@ import { Entity, Networked, Replica, Synchronized, t, webSocketLink, World } fro
 import { serve } from "tickwire/node";
 import { record } from "tickwire/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { WebSocket } from "ws";
+import { WebSocket, WebSocketServer } from "ws";
 import { heapInUse } from "./support/setup.js";
 
 @Synchronized
@@ -67,6 +67,40 @@ test("serve attaches to a server, takes only its path and origins, and leaves th
   await expect(from("https://game.example", "/other")).rejects.toThrow("404");
   await server.close();
   expect(await (await fetch(`http://127.0.0.1:${server.port}`)).text()).toBe("page");
+});
+
+test("a page from another host comes without its cookies, unless origins admits it", async () => {
+  const world = startWorld({ authenticate: (_, { headers }) => [headers.cookie, headers.authorization] });
+  const [open, restricted] = [
+    await startServer(world),
+    await startServer(world, { origins: ["https://game.example"] }),
+  ];
+  const credentials = async ({ url }, origin?) => {
+    await connected(
+      webSocketLink(new WebSocket(url, { origin, headers: { cookie: "id=1", authorization: "Basic a" } })),
+    );
+    return world.peers.at(-1)!.data;
+  };
+  for (const origin of ["https://game.example", "null"])
+    expect(await credentials(open, origin)).toEqual([undefined, undefined]);
+  for (const origin of ["http://127.0.0.1:5173", undefined])
+    expect(await credentials(open, origin)).toEqual(["id=1", "Basic a"]);
+  expect(await credentials(restricted, "https://game.example")).toEqual(["id=1", "Basic a"]);
+});
+
+test("a closed link keeps nothing that the other side goes on sending", async () => {
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  onTestFinished(() => server.close());
+  await once(server, "listening");
+  const client = new WebSocket(`ws://127.0.0.1:${(server.address() as any).port}`);
+  const [[socket]] = await Promise.all([once(server, "connection"), once(client, "open")]);
+  const link = webSocketLink(socket);
+  client.pause();
+  link.close();
+  client.send(Uint8Array.of(1));
+  await once(socket, "message");
+  client.terminate();
+  expect(record(link.message$).values).toEqual([]);
 });
 
 test("serve routes to many worlds", async () => {

@@ -1,5 +1,11 @@
 import { once } from "node:events";
-import { createServer, type Server as HttpServer, type IncomingMessage, STATUS_CODES } from "node:http";
+import {
+  createServer,
+  type Server as HttpServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  STATUS_CODES,
+} from "node:http";
 import type { Server as HttpsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
@@ -25,7 +31,10 @@ export interface ServeOptions {
   readonly server?: HttpServer | HttpsServer;
   /** Takes only the connections to this path. */
   readonly path?: string;
-  /** The pages that may connect, such as "https://game.example". A client with no origin always may. */
+  /**
+   * The pages that may connect, such as "https://game.example". A client with no origin always may.
+   * By default all may, but a page from another host comes without its cookies.
+   */
   readonly origins?: readonly string[] | ((origin: string) => boolean);
 }
 
@@ -103,6 +112,7 @@ class Gateway {
     const { worlds } = this;
     const { url = "/", headers } = request;
     if (!this.allows(headers.origin)) return turnAway(socket, 403);
+    if (!this.options.origins) withholdCredentials(headers);
     if (!URL.canParse(url, "ws://localhost")) return turnAway(socket, 400);
     const world = worlds instanceof World ? worlds : await worlds(new URL(url, "ws://localhost"), request);
     if (!world || this.isClosed) return turnAway(socket, 404);
@@ -137,6 +147,16 @@ class Gateway {
       this.upgraders.set(maxPayload, new WebSocketServer({ noServer: true, clientTracking: false, maxPayload }));
     return this.upgraders.get(maxPayload)!;
   }
+}
+
+/** A browser adds a site's cookies to a WebSocket that any other site's page opens. */
+function withholdCredentials(headers: IncomingHttpHeaders): void {
+  const [page, site] = [headers.origin, `ws://${headers.host}`].map(
+    (url = "") => URL.canParse(url) && new URL(url).hostname,
+  );
+  if (headers.origin === undefined || (page && page === site)) return;
+  delete headers.cookie;
+  delete headers.authorization;
 }
 
 function turnAway(socket: Duplex, status: number): void {

@@ -24,8 +24,8 @@ export class Replica<SceneData = unknown> extends Side {
     super();
     this.core = new ReplicaCore(this, options as ReplicaOptions);
     this.store = this.core.store;
-    this.scene$ = this.store.errors.guard(this.core.scene.scenes as Observable<Scene<SceneData>>);
-    this.connection$ = this.store.errors.guard(this.core.connection.states);
+    this.scene$ = this.store.errors.guardState(this.core.scene.scenes) as Observable<Scene<SceneData>>;
+    this.connection$ = this.store.errors.guardState(this.core.connection.states);
   }
 
   /** This client's id in the world, while it is connected. */

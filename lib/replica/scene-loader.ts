@@ -1,4 +1,4 @@
-import { BehaviorSubject, distinctUntilChanged, type Observable, Subject } from "rxjs";
+import { BehaviorSubject, type Observable, Subject } from "rxjs";
 import { reasonText } from "../protocol/catalog.js";
 import type { Entity } from "../state/entity.js";
 import { toError } from "../state/errors.js";
@@ -47,7 +47,7 @@ export class SceneLoader<SceneData = unknown> {
     this.#load = load as LoadScene<unknown>;
     this.#objects = new SceneObjects(core, (entity) => destructions.next(entity));
     this.#progress = new SceneProgress(core.clock);
-    this.status$ = errors.guard(this.#statuses.pipe(distinctUntilChanged()));
+    this.status$ = errors.guardState(this.#statuses);
     this.destroyed$ = errors.guard(destructions);
     this.loaded$ = errors.guard(this.#progress.loads);
     core.scene.scenes.subscribe((scene) => this.#begin(scene));

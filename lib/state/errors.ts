@@ -1,4 +1,4 @@
-import { type Observable, Subject } from "rxjs";
+import { type BehaviorSubject, distinctUntilChanged, map, type Observable, Subject } from "rxjs";
 import { type Entity, nameOf } from "./entity.js";
 import { guarded } from "./guarded.js";
 
@@ -63,6 +63,16 @@ export class Errors {
 
   guard<T>(source: Observable<T>): Observable<T> {
     return guarded(source, this.report);
+  }
+
+  /** When a subscriber changes the state, RxJS gives those after it the new value and then the old. This gives the new. */
+  guardState<T>(state: BehaviorSubject<T>): Observable<T> {
+    return this.guard(
+      state.pipe(
+        map(() => state.value),
+        distinctUntilChanged(),
+      ),
+    );
   }
 
   /** Keeps errors back, so that no subscriber runs in the middle of a tick or frame. */

@@ -42,7 +42,7 @@ export abstract class Side {
 
   /** The master client's id now, and each time that it changes. */
   get masterId$(): Observable<number | undefined> {
-    return this.store.errors.guard(this.store.masterIds);
+    return this.store.errors.guardState(this.store.masterIds);
   }
 
   get tick(): number {

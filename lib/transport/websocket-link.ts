@@ -48,7 +48,11 @@ export function webSocketLink(urlOrSocket: string | URL | WebSocketLike): Link {
   return {
     message$: inbox.message$,
     send,
-    close: () => socket.close(NORMAL_CLOSURE),
+    close() {
+      // Unlike a browser, ws goes on delivering until the other side answers, which it need not do.
+      inbox.close();
+      socket.close(NORMAL_CLOSURE);
+    },
     get bufferedAmount() {
       return socket.readyState === CONNECTING
         ? unsent.reduce((sum, { length }) => sum + length, 0)

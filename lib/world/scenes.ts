@@ -60,7 +60,7 @@ export class Scenes {
   constructor(private readonly core: WorldCore) {
     const { errors } = core.store;
     const { loaded, changeScene } = core.catalog.messages;
-    this.current$ = errors.guard(this.scenes);
+    this.current$ = errors.guardState(this.scenes);
     this.progress = new SceneProgress(core.settings.clock);
     this.loaded$ = errors.guard(this.progress.loads);
     core.dispatcher.on(loaded, ({ sequence, failure }, session) => {
