@@ -172,3 +172,56 @@ test("events go both ways, to everyone or to some", async () => {
   expect(() => replica.emit(Chat, { text: "far too long" })).toThrow("The event Chat.text");
   expect(() => world.emit(defineEvent(t.bool()), true)).toThrow("not in events");
 });
+
+describe("a reference in a message", () => {
+  @Synchronized({ position: ["x", "y"] })
+  class Seed extends Entity {
+    @Synced(0) x = 0;
+    y = 0;
+  }
+  @Synchronized
+  class Farm extends Entity {
+    @Rpc({ args: [t.uint8()], returns: t.ref(() => Seed), from: "anyone" })
+    async plant(x: number) {
+      for (let i = 0; i < 50; i++) this.net.world!.spawn(Seed);
+      return this.net.world!.spawn(Seed, { x });
+    }
+    @Rpc({ returns: t.uint8(), from: "anyone" })
+    async count() {
+      return 300;
+    }
+  }
+  const Sprouted = defineEvent(t.array(t.ref(() => Seed)));
+
+  async function withFarm(options = {}) {
+    const setup = await withClient({ types: { Seed, Farm }, events: { Sprouted }, ...options });
+    setup.peer.viewFrom([0, 0], 10);
+    const farm = setup.world.spawn(Farm);
+    await setup.game.settle();
+    return { ...setup, farm: copyOf(setup.client, farm) };
+  }
+
+  test.for([{}, { latency: 0.1 }, { budget: 100 }])(
+    "leads to an entity that has only just spawned, with %o",
+    async (options) => {
+      const { game, world, replica, farm } = await withFarm(options);
+      expect((await game.until(farm.plant(9)))?.x).toBe(9);
+      const sprouts = record(replica.on(Sprouted), (seeds) => seeds.map((seed) => seed?.x));
+      world.emit(Sprouted, [world.spawn(Seed, { x: 8 }), world.spawn(Seed, { x: 99 })]);
+      game.step(5);
+      expect(sprouts.values).toEqual([[8, undefined]]);
+    },
+  );
+
+  test("is undefined in a result that the caller may not see", async () => {
+    const { game, farm } = await withFarm();
+    expect(await game.until(farm.plant(99))).toBeUndefined();
+  });
+
+  test("a result that does not fit is not blamed on the handler", async () => {
+    const { game, world, farm } = await withFarm();
+    const errors = record(world.errors$, ({ message }) => message);
+    await expect(game.until(farm.count())).rejects.toThrow("its handler ran, but the result does not fit its type");
+    expect(errors.values).toEqual(["Farm.count().value is 300, but must be a whole number from 0 to 255"]);
+  });
+});

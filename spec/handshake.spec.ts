@@ -190,3 +190,17 @@ test("a linkPair buffers until it is subscribed, never delivers inside send, and
   await delivered();
   expect([received.values, received.isComplete, own.isComplete]).toEqual([[1, 2], true, true]);
 });
+
+test("a world that nobody started says so, once, and serves its client when it is", async () => {
+  const clock = new VirtualClock();
+  const [world, replica] = [new World({ types: {}, clock }), new Replica({ types: {}, clock })];
+  const errors = record(world.errors$, ({ message }) => message);
+  const connected = replica.connect(world.localLink());
+  for (let second = 0; second < 30; second++) {
+    await new Promise((resolve) => setImmediate(resolve));
+    clock.advance(1000);
+  }
+  expect(errors.values).toEqual(["Peer 1 has waited 10 s for a first frame: call world.start() or step()"]);
+  world.step();
+  await connected;
+});

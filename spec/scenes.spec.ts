@@ -283,3 +283,9 @@ test("a subscriber that changes a state leaves later subscribers with the newest
   await game.settle();
   expect(statuses.values).toEqual(["connected", "closed"]);
 });
+
+test("data for a scene needs a type", () => {
+  const { world } = new TestWorld({ types: {} });
+  expect(() => world.scenes.change(1, castle)).toThrow("add sceneData");
+  expect(world.scenes.current.sequence).toBe(0);
+});

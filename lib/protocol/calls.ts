@@ -132,8 +132,10 @@ export class PendingCalls {
   }
 }
 
-export interface Responder extends Scope {
+export interface Responder {
   readonly catalog: Catalog;
+  /** Where a result's references belong. The caller reads those that it cannot see as undefined. */
+  readonly store: Scope;
   report(error: unknown): void;
   reply(message: Message): void;
 }
@@ -146,19 +148,23 @@ export function respond(
   run: () => unknown,
 ): void {
   const { done, failed } = responder.catalog.messages;
-  const fail = (error: unknown): void => {
+  const fail = (error: unknown, fault = "its handler threw an error"): void => {
     const isForCaller = error instanceof Refusal || error instanceof CallError;
     if (!isForCaller) responder.report(error);
     const code = error instanceof CallError ? error.code : isForCaller ? "refused" : "failed";
-    const reason = isForCaller ? reasonText(error.message) : "its handler threw an error";
+    const reason = isForCaller ? reasonText(error.message) : fault;
     if (call !== 0) responder.reply(failed.create({ call, code, reason }));
   };
   const succeed = (value: unknown): void => {
-    if (call !== 0) responder.reply(messages?.result.create({ call, value }, responder) ?? done.create(call));
+    try {
+      if (call !== 0) responder.reply(messages?.result.create({ call, value }, responder.store) ?? done.create(call));
+    } catch (error) {
+      fail(error, "its handler ran, but the result does not fit its type");
+    }
   };
   try {
     const result = run();
-    if (result instanceof Promise) result.then(succeed).catch(fail);
+    if (result instanceof Promise) result.then(succeed, fail);
     else succeed(result);
   } catch (error) {
     fail(error);

@@ -103,6 +103,13 @@ export class Catalog {
     return message as MessageType<T>;
   }
 
+  requireSceneData(data: unknown): void {
+    requireArgument(
+      data === undefined || this.manifest.sceneData !== undefined,
+      "A scene's data needs a type: add sceneData on the world and on every replica",
+    );
+  }
+
   procedureOf(type: EntityType, name: string): ProcedureMessages {
     const found = this.procedures.find((it) => it.type === type && it.procedure.name === name);
     if (!found) throw new TypeError(`${type.key}.${name} is not an @Rpc`);

@@ -1,5 +1,5 @@
 import type { Cells, Column } from "../schema/cells.js";
-import { type FieldType, NO_SCOPE, type Scope, type Writable } from "../schema/field-type.js";
+import { type FieldType, NO_SCOPE, type RefPath, type Scope, type Writable } from "../schema/field-type.js";
 
 /** Something that a frame carries beside state. It is cells too, so it needs no codec of its own. */
 export interface Message {
@@ -9,6 +9,7 @@ export interface Message {
 
 export class MessageType<T = unknown> {
   readonly columns: readonly Column[];
+  readonly refs: readonly RefPath[];
 
   constructor(
     readonly index: number,
@@ -17,6 +18,7 @@ export class MessageType<T = unknown> {
     private readonly shape: FieldType<T>,
   ) {
     this.columns = shape.columns;
+    this.refs = shape.refs;
   }
 
   create(value: Writable<T>, scope: Scope = NO_SCOPE): Message {

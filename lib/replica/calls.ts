@@ -106,7 +106,7 @@ export class Calls {
     return {
       catalog,
       report: store.report,
-      find: (id) => store.find(id),
+      store,
       reply: (message) => {
         if (connection.channel === channel) uplink.send(message);
       },

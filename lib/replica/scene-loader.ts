@@ -67,6 +67,7 @@ export class SceneLoader<SceneData = unknown> {
   /** As the master client, in a world with `masterChangesScenes`, changes everyone's scene. */
   change(index: number, ...[data]: SceneArguments<SceneData>): Promise<void> {
     const { calls, catalog, store, scene } = this.#core;
+    catalog.requireSceneData(data);
     return calls.request("A scene change", (call) =>
       catalog.messages.changeScene.create({ call, sequence: scene.sequence, index, data }, store),
     );

@@ -6,38 +6,30 @@ export interface Caller {
   readonly id: number;
 }
 
+// Each decorator has one signature for both dialects: of two overloads, the compiler would report the wrong one.
+// Its second argument is the context in the standard dialect, and the member's name in the legacy one.
+type Checked<Target, Member, Kind, Wanted> = Member extends string
+  ? CheckedByName<Target, Member, Wanted>
+  : { readonly kind: Kind; readonly access: { get(object: never): Wanted } };
+
 // A private member is not a key of its class, so the legacy dialect cannot check it.
-type Checked<Target, Key, Wanted> = Key extends keyof Target
+type CheckedByName<Target, Key, Wanted> = Key extends keyof Target
   ? [Target[Key]] extends [Wanted]
     ? unknown
     : { "the member must have the type": Wanted }
   : unknown;
 
+type Decorator<Kind, Wanted> = <Target, Member extends string | object>(
+  target: Target,
+  member: Member & Checked<Target, Member, Kind, Wanted>,
+  descriptor?: PropertyDescriptor,
+) => void;
+
 /** Decorates, in either dialect, a field, getter or accessor that can be written as a `T`. */
-export interface MemberDecorator<T = unknown> {
-  <This, Value extends Writable<T>>(
-    value: unknown,
-    context:
-      | ClassFieldDecoratorContext<This, Value>
-      | ClassGetterDecoratorContext<This, Value>
-      | ClassAccessorDecoratorContext<This, Value>,
-  ): void;
-  <Target extends object, Key extends string>(
-    target: Target & Checked<Target, Key, Writable<T>>,
-    key: Key,
-    descriptor?: PropertyDescriptor,
-  ): void;
-}
+export type MemberDecorator<T = unknown> = Decorator<"field" | "getter" | "accessor", Writable<T>>;
 
 /** Decorates, in either dialect, a method of this type. */
-export interface MethodDecorator<Method> {
-  (value: Method, context: { readonly kind: "method" }): void;
-  <Target extends object, Key extends string>(
-    target: Target & Checked<Target, Key, Method>,
-    key: Key,
-    descriptor?: PropertyDescriptor,
-  ): void;
-}
+export type MethodDecorator<Method> = Decorator<"method", Method>;
 
 export type EntityDecorator = (Class: AnyClass, context?: ClassDecoratorContext) => void;
 

@@ -99,7 +99,7 @@ export class TestWorld<Data = unknown, SceneData = unknown> {
     let lastActivity = "";
     for (let quiet = 0, ticks = 0; quiet < this.ticksToArrive() && ticks < MAX_WAIT_SECONDS * world.tickRate; ticks++) {
       await letPromisesRun();
-      this.step();
+      await this.stepAsInRealTime();
       const activity = this.clients.map(({ replica }) => `${replica.scene.sequence} ${replica.core.isLoading}`).join();
       quiet = activity !== lastActivity || this.joined.some((client) => this.isCatchingUp(client)) ? 0 : quiet + 1;
       lastActivity = activity;
@@ -118,7 +118,7 @@ export class TestWorld<Data = unknown, SceneData = unknown> {
       if (ticks > MAX_WAIT_SECONDS * this.world.tickRate)
         throw new Error(`The promise was still pending after ${MAX_WAIT_SECONDS} virtual seconds`);
       if (waitsForRealTime()) await new Promise((resolve) => realSetTimeout(resolve, 1));
-      this.step();
+      await this.stepAsInRealTime();
     }
   }
 
@@ -131,6 +131,13 @@ export class TestWorld<Data = unknown, SceneData = unknown> {
     if (differences.length === 0) return;
     const more = differences.length > MAX_LISTED ? [`and ${differences.length - MAX_LISTED} more`] : [];
     throw new Error(["The replicas have not converged:", ...differences.slice(0, MAX_LISTED), ...more].join("\n  "));
+  }
+
+  /** An async handler goes on as soon as its call arrives, not after the next tick. */
+  private async stepAsInRealTime(): Promise<void> {
+    this.clock.advanceTo(this.nextTickAt);
+    await letPromisesRun();
+    this.step();
   }
 
   private isCatchingUp(client: TestClient<Data, SceneData>): boolean {

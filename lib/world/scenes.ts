@@ -84,6 +84,7 @@ export class Scenes {
     const { core } = this;
     core.requireUnlocked("change the scene");
     if (this.isChanging) throw new Error("The scene cannot change while the last one is still ending");
+    core.catalog.requireSceneData(data);
     const scene = { sequence: this.current.sequence + 1, index, data };
     this.announcement = core.catalog.messages.scene.create(scene, core.store);
     this.endScene();

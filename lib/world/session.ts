@@ -6,6 +6,7 @@ import type { Hello } from "../protocol/handshake.js";
 import type { Message } from "../protocol/message.js";
 import { allFinite } from "../schema/cells.js";
 import type { Entity } from "../state/entity.js";
+import type { Store } from "../state/store.js";
 import type { Cancel } from "../transport/clock.js";
 import { Upstream } from "./authority/upstream.js";
 import type { WorldCore } from "./core.js";
@@ -24,9 +25,10 @@ export class Session implements ChannelListener, Responder {
   readonly peer: Peer;
   readonly token = unguessableToken();
   readonly catalog: Catalog;
+  readonly store: Store;
   readonly channel: Channel;
   readonly views: readonly View[];
-  readonly outbox = new Outbox();
+  readonly outbox: Outbox;
   readonly slab = new Slab();
   readonly calls: PendingCalls;
   readonly upstream: Upstream;
@@ -45,6 +47,8 @@ export class Session implements ChannelListener, Responder {
   announcedMasterId = 0;
   closeReason: string | undefined;
   private stalledMs = 0;
+  /** How long it has waited for a first frame, up to the point where that is reported. */
+  private unservedMs = 0;
   private cancelExpiry: Cancel | undefined;
 
   constructor(
@@ -55,6 +59,8 @@ export class Session implements ChannelListener, Responder {
   ) {
     const { settings, store } = core;
     this.catalog = core.catalog;
+    this.store = store;
+    this.outbox = new Outbox(store);
     this.report = store.report;
     this.budget = settings.budget;
     this.channel = new Channel(settings.clock, this);
@@ -82,7 +88,7 @@ export class Session implements ChannelListener, Responder {
 
   /** An id from the peer names only an entity that it may see. */
   find(id: number): Entity | undefined {
-    const entity = this.core.store.find(id);
+    const entity = this.store.find(id);
     return entity && this.maySee(entity) ? entity : undefined;
   }
 
@@ -152,7 +158,14 @@ export class Session implements ChannelListener, Responder {
   }
 
   onHeartbeat(intervalMs: number): void {
-    const { stallTimeout } = this.core.settings;
+    const { stallTimeout, timeout } = this.core.settings;
+    if (
+      this.lastFrameTick === 0 &&
+      !this.isHeld &&
+      this.unservedMs < timeout * 1000 &&
+      (this.unservedMs += intervalMs) >= timeout * 1000
+    )
+      this.report(new Error(`Peer ${this.id} has waited ${timeout} s for a first frame: call world.start() or step()`));
     this.stalledMs = this.channel.isCongested ? this.stalledMs + intervalMs : 0;
     if (this.stalledMs > stallTimeout * 1000) this.close(`stalled: it took no frames for ${stallTimeout} s`);
   }

@@ -1,6 +1,8 @@
 import type { Message } from "../../protocol/message.js";
 import { weigh } from "../../schema/cells.js";
+import { collectRefs } from "../../schema/types/ref.js";
 import type { Entity } from "../../state/entity.js";
+import type { Store } from "../../state/store.js";
 import type { View } from "../view.js";
 
 const MAX_BACKLOG_BYTES = 8 << 20;
@@ -19,14 +21,23 @@ export class Outbox {
   private readonly milestones: Message[] = [];
   private hasNewMilestone = false;
 
+  constructor(private readonly store: Store) {}
+
   get isCatchingUp(): boolean {
     return this.milestones.length > 0;
   }
 
-  /** The state of `subject` goes in the same frame, whatever the budget. */
+  /** The state of `subject`, and of what the message refers to, goes in the same frame, whatever the budget. */
   push(message: Message, subject?: Entity): void {
     this.messages.push(message);
     if (subject) this.subjects.add(subject);
+    if (message.type.refs.length === 0) return;
+    const ids = new Set<number>();
+    collectRefs(message.type.refs, message.cells, 0, ids);
+    for (const id of ids) {
+      const target = this.store.find(id);
+      if (target) this.subjects.add(target);
+    }
   }
 
   /** Sends a message once everything that the peer can see now has been sent. */
