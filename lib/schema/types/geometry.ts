@@ -1,6 +1,6 @@
 import type { FieldType } from "../field-type.js";
 import { float32 } from "./floats.js";
-import { struct } from "./struct.js";
+import { shapeOf, struct } from "./struct.js";
 
 export interface Vec2 {
   x: number;
@@ -18,21 +18,21 @@ type Axes<V> = { x: V; y: V; z: V };
 
 /** `{ x, y }`. The components are `float32` unless given. */
 export function vec2(component: Component = float32()): FieldType<Vec2> {
-  return struct({ x: component, y: component });
+  return struct(shapeOf(["x", "y"], component));
 }
 
 /** `{ x, y, z }`. The components are `float32` unless given. */
 export function vec3(component: Component = float32()): FieldType<Vec3> {
-  return struct({ x: component, y: component, z: component });
+  return struct(shapeOf(["x", "y", "z"], component));
 }
 
 /** `{ x, y, z, w }`. The components are `float32` unless given. */
 export function vec4(component: Component = float32()): FieldType<Vec4> {
-  return struct({ x: component, y: component, z: component, w: component });
+  return struct(shapeOf(["x", "y", "z", "w"], component));
 }
 
 export function color(component: Component = float32()): FieldType<{ r: number; g: number; b: number; a: number }> {
-  return struct({ r: component, g: component, b: component, a: component });
+  return struct(shapeOf(["r", "g", "b", "a"], component));
 }
 
 export function rect2(): FieldType<{ position: Vec2; size: Vec2 }> {
@@ -49,7 +49,7 @@ export function aabb(): FieldType<{ position: Vec3; size: Vec3 }> {
 
 /** A 3×3 matrix, as its three axes. */
 export function basis(): FieldType<Axes<Vec3>> {
-  return struct({ x: vec3(), y: vec3(), z: vec3() });
+  return struct(shapeOf(["x", "y", "z"], vec3()));
 }
 
 export function transform2d(): FieldType<{ x: Vec2; y: Vec2; origin: Vec2 }> {

@@ -3,7 +3,7 @@ import { type FieldType, isObject, requireArgument } from "../field-type.js";
 import { float32 } from "./floats.js";
 import type { Vec4 } from "./geometry.js";
 import { ScalarType } from "./scalar.js";
-import { StructType } from "./struct.js";
+import { shapeOf, StructType } from "./struct.js";
 
 const LENGTH_TOLERANCE = 0.02;
 
@@ -97,10 +97,7 @@ function smallestThree(bits: number): FieldType<Vec4> {
 
 /** A rotation `{ x, y, z, w }`: four floats, or its smallest three components in `bits` each. */
 export function quat(bits?: number): FieldType<Vec4> {
-  if (bits === undefined) {
-    const part = float32();
-    return new FullQuaternion({ x: part, y: part, z: part, w: part }, undefined, ["quat"]);
-  }
+  if (bits === undefined) return new FullQuaternion(shapeOf(["x", "y", "z", "w"], float32()), undefined, ["quat"]);
   requireArgument(Number.isInteger(bits) && bits >= 4 && bits <= 16, `t.quat(${bits}) needs from 4 to 16 bits`);
   return smallestThree(bits);
 }

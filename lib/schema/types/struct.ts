@@ -95,6 +95,19 @@ function assign(target: Parts, name: string, part: unknown, next: unknown): void
   if (next === undefined || !Object.is(part, next)) target[name] = next;
 }
 
+/**
+ * A shape with one type under each name. It is no literal: `{ x: type, y: type }` would share its hidden
+ * class with the game's vectors, and the engine would then box every number that is written to one.
+ */
+export function shapeOf<const Name extends string, Type extends FieldType>(
+  names: readonly Name[],
+  type: Type,
+): NoInfer<Record<Name, Type>> {
+  const shape = Object.create(null) as Record<Name, Type>;
+  for (const name of names) shape[name] = type;
+  return shape;
+}
+
 /** An object with these members. Give a class, and a replica makes new ones as its instances. */
 export function struct<S extends Shape>(shape: S): FieldType<StructOf<S>>;
 export function struct<S extends Shape, T extends StructOf<S>>(shape: S, Class: new () => T): FieldType<T>;

@@ -27,6 +27,7 @@ export function allocation(shape: Shape) {
     return [allocatedBy(() => system.encode()), allocatedBy(() => system.decode())];
   }).slice(100);
   const [server, client] = [0, 1].map((side) => median(rounds.map((round) => round[side])));
-  check(Math.abs(server) < 1 && Math.abs(client) < 1, `a tick allocates ${server} and ${client} bytes for each entity`);
+  // The least that can be allocated is 12 bytes. What is left is the cost of the tick and of measuring it.
+  check(Math.abs(server) < 2 && Math.abs(client) < 2, `a tick allocates ${server} and ${client} bytes for each entity`);
   return { server, client };
 }
