@@ -16,6 +16,9 @@ class Scratch {
 
 const shared = new Scratch(4096);
 
+/** A view is several times the size of the short string that it is made for, so these are kept. */
+const shortViews = Array.from({ length: 64 }, (_, length) => shared.bytes.subarray(0, length));
+
 function scratchFor(size: number): Scratch {
   return size <= shared.bytes.length ? shared : new Scratch(size);
 }
@@ -32,7 +35,7 @@ export function readText(reader: BitReader, maxBytes: number): string {
   if (length * 8 > reader.remaining) malformed("it is cut short");
   const { words, bytes } = scratchFor(length);
   for (let at = 0; at < length; at += 4) words[at >> 2] = reader.read(Math.min(4, length - at) * 8);
-  return decodeText(bytes.subarray(0, length));
+  return decodeText(length < shortViews.length ? shortViews[length] : bytes.subarray(0, length));
 }
 
 export function encodeText(text: string): Uint8Array {

@@ -100,7 +100,7 @@ export class Population {
     if (entities.length === 0) return;
     if (hook === "onSpawned") this.born = [];
     else this.dead = [];
-    for (const entity of entities) this.core.store.callHook(entity, hook);
+    entities.forEach((entity) => this.core.store.callHook(entity, hook));
   }
 
   evictAll(): void {
@@ -130,13 +130,13 @@ export class Population {
   }
 
   private admit(entities: Entity[], beforeFields?: () => void): void {
-    for (const entity of entities.sort(bySpawnOrder)) this.core.store.admit(entity);
+    entities.sort(bySpawnOrder).forEach((entity) => this.core.store.admit(entity));
     beforeFields?.();
-    for (const entity of entities) {
+    entities.forEach((entity) => {
       this.tableOf(entity).assignRow(entity.net.row);
       if (entity.net.meta.ownerId !== 0 && entity.net.isSpawned) this.core.onOwnerKnown(entity);
-      this.born.push(entity);
-    }
+    });
+    this.born = this.born.concat(entities);
   }
 
   private removeDeparted({ table, mirror: { departures, reasons } }: ReplicaTable): void {

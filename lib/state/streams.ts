@@ -133,24 +133,16 @@ export class Streams {
     return batch;
   }
 
+  // A `for…of` over a whole join would run before it is optimized, and allocate for each entity.
   emitSpawnsAndUpdates({ spawns, updates, transfers }: Batch): void {
-    for (const entity of spawns) {
-      this.counts.emitted++;
-      for (const collection of this.collectionsOf(entity)) collection.spawns.next(entity);
-    }
+    spawns.forEach(this.emitSpawn);
     for (const transfer of transfers) this.transfers.next(transfer);
-    for (const update of updates) {
-      this.callListeners(update);
-      for (const collection of this.collectionsOf(update.entity)) collection.updates.next(update);
-    }
+    updates.forEach(this.emitUpdate);
     this.watchers.emit();
   }
 
   emitDespawns({ spawns, despawns }: Batch): void {
-    for (const despawn of despawns) {
-      for (const collection of this.collectionsOf(despawn.entity)) collection.despawns.next(despawn);
-      this.watchers.complete(despawn.entity);
-    }
+    despawns.forEach(this.emitDespawn);
     if (spawns.length + despawns.length === 0) return;
     for (const collection of this.collections.values()) {
       if (!collection.memberships.observed) continue;
@@ -160,6 +152,21 @@ export class Streams {
       }
     }
   }
+
+  private readonly emitSpawn = (entity: Entity): void => {
+    this.counts.emitted++;
+    for (const { spawns } of this.collectionsOf(entity)) if (spawns.observed) spawns.next(entity);
+  };
+
+  private readonly emitUpdate = (update: Update): void => {
+    this.callListeners(update);
+    for (const { updates } of this.collectionsOf(update.entity)) if (updates.observed) updates.next(update);
+  };
+
+  private readonly emitDespawn = (despawn: Despawn): void => {
+    for (const { despawns } of this.collectionsOf(despawn.entity)) if (despawns.observed) despawns.next(despawn);
+    this.watchers.complete(despawn.entity);
+  };
 
   private collectionsOf({ net }: Entity): Collection[] {
     return this.collectionsByType[net.table.type.index];

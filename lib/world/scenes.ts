@@ -99,7 +99,7 @@ export class Scenes {
 
   register<E extends Entity>(key: string, instance: E, options: RegisterOptions & SpawnOptions = {}): Registration<E> {
     const { store, population, tables } = this.core;
-    const { global = false, ...birth } = options;
+    const { global = false, owner, parent } = options;
     const table = store.tableOfInstance(instance);
     if (!global && this.current.sequence === 0)
       throw new Error(`There is no scene to register "${key}" in: call scenes.change first`);
@@ -111,7 +111,7 @@ export class Scenes {
     const live = store.find(id);
     if (live) return found(key, instance, table, live, store);
     if (global) this.addGlobal(id);
-    population.spawn(instance, tables[table.type.index], { ...birth, id, persistent: global }, () => {});
+    population.spawn(instance, tables[table.type.index], { owner, parent, id, persistent: global }, () => {});
     return { outcome: "created", entity: instance };
   }
 
