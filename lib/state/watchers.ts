@@ -9,31 +9,44 @@ import type { Net } from "./net.js";
 /** Turns a field's new cells into what a subscriber gets. `cells` is undefined for a bad value. */
 type Presenter = (value: unknown, cells: Cells | undefined) => void;
 
+const cells: Cell[] = [];
+const rowCells: Cell[] = [];
+
 /** One subscription to one field. It always gives the value that the entity has at that moment. */
 class Watcher {
-  private last: Cells | undefined;
+  /** It is to be checked at the next emission. */
+  isDue = false;
+  /** That check emits even if nothing changed. */
+  mustEmit = false;
+
+  private readonly last: Cell[];
+  private hasValue = false;
 
   constructor(
     readonly entity: Entity,
     readonly field: Field,
     readonly subscriber: Subscriber<never>,
     private readonly present: Presenter,
-  ) {}
+  ) {
+    this.last = field.type.emptyCells();
+  }
 
   /** Emits if the value changed. False if it is still ahead of the entity's row. */
   check(scope: Scope, always: boolean): boolean {
     const { entity, field, last } = this;
     const value = replicatedValue(entity, field);
-    const cells: Cell[] = last ? last.slice() : field.type.emptyCells();
+    const { length } = last;
+    for (let i = 0; i < length; i++) cells[i] = last[i];
     if (field.type.write(value, cells, 0, scope)) {
-      if (!last && always) this.present(value, undefined);
+      if (!this.hasValue && always) this.present(value, undefined);
       return false;
     }
     const { table, row, isSpawned } = entity.net;
-    const isSettled = !isSpawned || sameCells(cells, 0, table.load(row, field), 0, cells.length);
-    if (always || !last || !sameCells(cells, 0, last, 0, cells.length)) {
-      this.last = cells;
-      this.present(value, cells);
+    const isSettled = !isSpawned || sameCells(cells, 0, table.load(row, field, rowCells), 0, length);
+    if (always || !this.hasValue || !sameCells(cells, 0, last, 0, length)) {
+      for (let i = 0; i < length; i++) last[i] = cells[i];
+      this.hasValue = true;
+      this.present(value, last);
     }
     return isSettled;
   }
@@ -42,9 +55,9 @@ class Watcher {
 /** The subscriptions that `watch` and `watchItems` made. */
 export class Watchers {
   /** A framework's proxy of an entity is another object, but has the same `net`. */
-  readonly byNet = new Map<Net, Set<Watcher>>();
+  readonly byNet = new Map<Net, Watcher[]>();
   /** Those to check at the next emission. A value that is ahead of its row can change unreported. */
-  private due = new Map<Watcher, boolean>();
+  private due: Watcher[] = [];
 
   constructor(
     private readonly scope: Scope,
@@ -75,22 +88,28 @@ export class Watchers {
   }
 
   /** Notes that a field of the entity was reported. */
-  touch(watchers: Set<Watcher>, field: Field): void {
+  touch(watchers: readonly Watcher[], field: Field): void {
     for (const watcher of watchers) {
-      if (watcher.field === field) this.due.set(watcher, field.sync.syncAlways ?? false);
+      if (watcher.field !== field) continue;
+      this.schedule(watcher);
+      watcher.mustEmit = field.sync.syncAlways ?? false;
     }
   }
 
   /** Notes that the entity may have changed with no report, as prediction changes it. */
   recheck({ net }: Entity): void {
-    for (const watcher of this.byNet.get(net) ?? []) if (!this.due.has(watcher)) this.due.set(watcher, false);
+    for (const watcher of this.byNet.get(net) ?? []) this.schedule(watcher);
   }
 
   emit(): void {
-    if (this.due.size === 0) return;
+    if (this.due.length === 0) return;
     const { due } = this;
-    this.due = new Map();
-    for (const [watcher, always] of due) if (!watcher.subscriber.closed) this.check(watcher, always);
+    this.due = [];
+    due.forEach((watcher) => {
+      const { mustEmit } = watcher;
+      watcher.isDue = watcher.mustEmit = false;
+      if (!watcher.subscriber.closed) this.check(watcher, mustEmit);
+    });
   }
 
   complete(entity: Entity): void {
@@ -98,9 +117,14 @@ export class Watchers {
     if (watchers) for (const { subscriber } of Array.from(watchers)) subscriber.complete();
   }
 
+  private schedule(watcher: Watcher): void {
+    if (!watcher.isDue) this.due.push(watcher);
+    watcher.isDue = true;
+  }
+
   private check(watcher: Watcher, always: boolean): void {
     try {
-      if (!watcher.check(this.scope, always)) this.due.set(watcher, false);
+      if (!watcher.check(this.scope, always)) this.schedule(watcher);
     } catch (error) {
       this.report(error);
     }
@@ -109,11 +133,12 @@ export class Watchers {
   private observe<T>(entity: Entity, field: Field, presenter: (to: Subscriber<T>) => Presenter): Observable<T> {
     return new Observable((subscriber) => {
       const watcher = new Watcher(entity, field, subscriber, presenter(subscriber));
-      const watchers = this.byNet.get(entity.net) ?? new Set();
-      this.byNet.set(entity.net, watchers.add(watcher));
+      const watchers = this.byNet.get(entity.net) ?? [];
+      watchers.push(watcher);
+      this.byNet.set(entity.net, watchers);
       subscriber.add(() => {
-        this.due.delete(watcher);
-        if (watchers.delete(watcher) && watchers.size === 0) this.byNet.delete(entity.net);
+        watchers.splice(watchers.indexOf(watcher), 1);
+        if (watchers.length === 0) this.byNet.delete(entity.net);
       });
       const { isSpawned } = entity.net;
       this.check(watcher, true);

@@ -63,5 +63,5 @@ for (const [index, it] of cases.entries()) {
   }
   results.push({ name: it.name, ours, peer });
 }
-console.log(misses.length === 0 ? "Every target was reached." : `Missed: ${misses.join(", ")}.`);
+console.log(misses.length === 0 ? "No target was missed." : `Missed: ${misses.join(", ")}.`);
 if (values.chart) writeFileSync(values.chart, chartOf(results));
