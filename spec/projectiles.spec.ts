@@ -93,6 +93,17 @@ describe.for(
     return { world, types, play, watch, ada, bo, real, own, shoot };
   }
 
+  test("a point-blank shot that is fired between ticks is seen to hit", async () => {
+    const { world, types, play, ada, bo, real, own } = await range();
+    const dummy = world.spawn(Dummy, { position: { x: 1, y: 0 } });
+    play(1);
+    const shooter = isShared ? own : real;
+    fire(shooter.buffer ?? types.Shots, shooter, shooter.position, shooter.velocity);
+    play(2);
+    expect(dummy.hitBy).toEqual([real.net.id]);
+    for (const { drawn } of [ada, bo]) expect(drawn.impacts.filter(Boolean)).toEqual([{ x: 0.75, y: 0, z: 0 }]);
+  });
+
   test("a shot hits a target smaller than its step, once, past its shooter, at the true point", async () => {
     const { world, play, ada, bo, real, shoot } = await range();
     const dummy = world.spawn(Dummy, { position: { x: 31, y: 0 } });

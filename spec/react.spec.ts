@@ -286,6 +286,23 @@ test("a scene object that is hidden and comes back goes on rendering", async () 
   expect(results).toEqual([100, 99, 98]);
 });
 
+test("a scene object renders once it spawns, though it was mounted before", async () => {
+  const game = new TestWorld({ types });
+  game.world.scenes.change(1);
+  const { entity: unit } = game.world.scenes.register("guard", Object.assign(new Unit(), { health: 50 }));
+  const seen = new Unit();
+  const { results } = renderHook(() => useField(seen, "health"));
+  await act(async () => {
+    await game.join({
+      setUp: (replica) => new SceneLoader(replica, (_, { register }) => void register("guard", seen)),
+    });
+    await game.settle();
+  });
+  unit.health--;
+  await act(() => game.settle());
+  expect([...new Set(results)]).toEqual([100, 50, 49]);
+});
+
 test("useConnection follows a lost link and the end", async () => {
   const { client, replica, change } = await setUp();
   const { results } = renderHook(() => useConnection(replica));

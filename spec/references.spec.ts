@@ -60,7 +60,7 @@ test("it never leads to the entity that takes its target's place, on either side
 test("an entity of another world, or of another class, does not fit", async () => {
   const { game, holder } = await linked();
   holder.next = new World({ types: { Node } }).spawn(Node);
-  expect(() => game.step()).toThrow("must be an entity of this world");
+  expect(() => game.step()).toThrow("must be an entity of this very world");
   holder.next = new Entity();
   expect(() => game.step()).toThrow("must be a Node or undefined");
 });

@@ -289,3 +289,25 @@ test("data for a scene needs a type", () => {
   expect(() => world.scenes.change(1, castle)).toThrow("add sceneData");
   expect(world.scenes.current.sequence).toBe(0);
 });
+
+test("a master's scene objects keep their references to each other, and pass to whoever joins an empty world", async () => {
+  @Synchronized({ authority: ownerAuthority })
+  class Gate extends Entity {
+    @Networked(t.ref(() => Gate)) twin: Entity | undefined = undefined;
+  }
+  const game = new TestWorld({ types: { Gate } });
+  game.world.scenes.change(1);
+  const visit = async () => {
+    const [north, south] = [new Gate(), new Gate()];
+    [north.twin, south.twin] = [south, north];
+    const load = (_, { register }) => Promise.all([register("north", north), register("south", south)]);
+    const { replica } = await game.join({ setUp: (it) => new SceneLoader(it, load) });
+    await game.settle();
+    expect([north.twin === south, south.twin === north, north.net.hasStateAuthority]).toEqual([true, true, true]);
+    expect((game.world.find(north.net.id) as Gate).twin?.net.id).toBe(south.net.id);
+    replica.close();
+    await game.settle();
+  };
+  await visit();
+  await visit();
+});

@@ -193,3 +193,64 @@ test.for(["directly", "in a subscriber"])("closing %s sends the last writes firs
   await game.settle();
   expect(last.values).toEqual([9]);
 });
+
+test("what validate sets on a spawn reaches the owner too", async () => {
+  const { game, own, real, other, errors } = await withToy({
+    validate: ({ action, entity }) => (action === "spawn" && (entity.name = "given"), true),
+  });
+  expect([own, real, other].map(({ name }) => name)).toEqual(["given", "given", "given"]);
+  expect(errors.values).toEqual([]);
+  game.assertConverged();
+});
+
+test("the owner alone has the authority over an entity's last change", async () => {
+  const { game, world, ada, bo, own } = await withToy();
+  const sides = [ada.replica, world, bo.replica];
+  const heardBy = sides.map((side) => record(side.updated$, ({ entity }) => entity.net.hasStateAuthority));
+  own.x = 0;
+  own.net.despawn();
+  await game.settle();
+  expect(heardBy.map(({ values }) => values)).toEqual([[true], [false], [false]]);
+});
+
+test("an owner's edits keep the references that it cannot see", async () => {
+  const rock = t.ref(() => Rock);
+  @Synchronized({ authority: ownerAuthority })
+  class Bag extends Entity {
+    @Networked(t.set(rock)) set = new Set<Rock | undefined>();
+    @Networked(t.array(t.optional(rock))) list: (Rock | undefined)[] = [];
+    @Networked(t.map(t.string(), t.struct({ rock, count: t.uint8() }))) map = new Map<string, any>();
+    @Networked(t.struct({ kept: rock, replaced: rock })) pair: any = { kept: undefined, replaced: undefined };
+  }
+  const { game, world, client, peer } = await withClient({ types: { Bag, Rock } });
+  const [hidden, second, third] = [1, 2, 3].map((size) => world.spawn(Rock, { size }));
+  peer.hide(hidden);
+  const init = {
+    set: new Set([hidden, second]),
+    list: [second, hidden],
+    map: new Map([["a", { rock: hidden, count: 1 }]]),
+    pair: { kept: hidden, replaced: hidden },
+  };
+  const real = world.spawn(Bag, init, { owner: peer });
+  await game.settle();
+  const [own, added] = [copyOf(client, real), copyOf(client, third)];
+  own.set.clear();
+  own.set.add(added);
+  own.list.shift();
+  own.list.push(added);
+  own.map.get("a").count++;
+  own.pair.replaced = added;
+  await game.settle();
+  peer.resetVisibility(hidden);
+  await game.settle();
+  const sizes = (rocks) => [...rocks].map((it) => it?.size);
+  for (const { set, list, map, pair } of [real, own]) {
+    expect([set, list, [pair.kept, pair.replaced]].map(sizes)).toEqual([
+      [1, 3],
+      [1, 3],
+      [1, 3],
+    ]);
+    expect([map.get("a").rock.size, map.get("a").count]).toEqual([1, 2]);
+  }
+  game.assertConverged();
+});

@@ -1,7 +1,10 @@
-import { decorate, Entity, Networked, Synced, Synchronized, t } from "../index.js";
+import { decorate, Entity, Networked, Rpc, Synced, Synchronized, t } from "../index.js";
 import { type Ballistics, type Impact, settled, type Shot, sweep } from "./ballistics.js";
 import { type Point, toVec3 } from "./geometry.js";
 import { worldOf } from "./surroundings.js";
+
+/** A flight this short may fall between two frames. */
+const BRIEF_TICKS = 3;
 
 /** A shot that is an entity of its own. Extend `transformProjectile(…)` or `dataProjectile(…)`. */
 export abstract class Projectile extends Entity implements Shot {
@@ -39,9 +42,13 @@ export abstract class Projectile extends Entity implements Shot {
     this.sweptTick = tick;
     this.moveTo(end);
     if (impact) this.impact = { point: end, age: flown + age };
+    if (impact && tick - this.fireTick <= BRIEF_TICKS) this.announceImpact();
     if (impact || age >= left - 1e-9) this.net.despawn();
     if (impact) this.onHit(impact);
   }
+
+  /** An entity that comes and goes between two frames is sent only for the sake of a call. */
+  announceImpact(): void {}
 
   protected moveTo(_point: Point): void {}
 }
@@ -60,6 +67,14 @@ export abstract class TransformProjectile extends Projectile {
   protected override moveTo(point: Point): void {
     Object.assign(this.position, point);
   }
+}
+
+function declareProjectile<C extends abstract new () => Projectile>(
+  Base: C,
+  fields: Record<string, object | object[]>,
+): C {
+  decorate(Projectile, { announceImpact: Rpc({ to: "observers" }) });
+  return decorate(Base, fields, Synchronized());
 }
 
 function commonFields({ position }: Required<Ballistics>): Record<string, object | object[]> {
@@ -86,7 +101,7 @@ export function transformProjectile(options: Ballistics): abstract new () => Tra
     velocity: Networked(ballistics.velocity, { to: "owner" }),
     launchTick: Networked(t.optional(t.counter()), { to: "owner" }),
   };
-  return decorate(Base, fields, Synchronized());
+  return declareProjectile(Base, fields);
 }
 
 /** A base class for a shot that sends only how it was fired, and is worked out from that. */
@@ -102,5 +117,5 @@ export function dataProjectile(options: Ballistics): abstract new () => Projecti
     origin: Networked(ballistics.position),
     velocity: Networked(ballistics.velocity),
   };
-  return decorate(Base, fields, Synchronized());
+  return declareProjectile(Base, fields);
 }

@@ -112,7 +112,8 @@ export class PendingCalls {
 
   fail(call: number, code: CallFailure, reason: string): void {
     const pending = this.take(call);
-    pending?.reject(new CallError(code, `${pending.label}: ${reason}`));
+    // A call that the world relayed has failed under its name once already.
+    pending?.reject(new CallError(code, reason.startsWith(pending.label) ? reason : `${pending.label}: ${reason}`));
   }
 
   failAll(code: CallFailure, reason: string, applies: (entity: Entity | undefined) => boolean = () => true): void {

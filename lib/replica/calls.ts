@@ -116,7 +116,7 @@ export class Calls {
   private receive({ procedure, type }: ProcedureMessages, { id, peerId, args }: CallMessage, scope: Scope): unknown {
     const entity = scope.find(id) as Entity | undefined;
     if (entity?.net.table.type !== type) throw new CallError("despawned", "the entity is gone");
-    if ((procedure.to ?? "authority") === "authority" && !this.core.hasStateAuthority(entity)) {
+    if ((procedure.to ?? "authority") === "authority" && !this.core.captureOf(entity)) {
       throw entity.net.isSpawned
         ? new Refusal("its authority has changed")
         : new CallError("despawned", "the entity is gone");

@@ -175,7 +175,7 @@ export class ReplicaCore implements Home, ConnectionListener {
   }
 
   hasStateAuthority(entity: Entity): boolean {
-    return this.captureOf(entity) !== undefined;
+    return entity.net.table.blueprint.isShared && this.hasInputAuthority(entity);
   }
 
   hasInputAuthority({ net }: Entity): boolean {

@@ -8,6 +8,8 @@ export interface Identified {
 /** Where references resolve. */
 export interface Scope {
   find(id: number): Identified | undefined;
+  /** The id that an entity is about to spawn with, if that is known. */
+  promisedId?(entity: Identified): number | undefined;
 }
 
 export const NO_SCOPE: Scope = { find: () => undefined };

@@ -1,4 +1,4 @@
-import { type BehaviorSubject, distinctUntilChanged, map, type Observable, Subject } from "rxjs";
+import { type BehaviorSubject, Observable, Subject } from "rxjs";
 import { type Entity, nameOf } from "./entity.js";
 import { guarded } from "./guarded.js";
 
@@ -68,10 +68,10 @@ export class Errors {
   /** When a subscriber changes the state, RxJS gives those after it the new value and then the old. This gives the new. */
   guardState<T>(state: BehaviorSubject<T>): Observable<T> {
     return this.guard(
-      state.pipe(
-        map(() => state.value),
-        distinctUntilChanged(),
-      ),
+      new Observable((subscriber) => {
+        let last: unknown = subscriber;
+        return state.subscribe(() => last !== state.value && subscriber.next((last = state.value)));
+      }),
     );
   }
 

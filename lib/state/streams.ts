@@ -10,6 +10,9 @@ import { isTypeOf, type Table } from "./table.js";
 import { addChange, emptyUpdate, type Moment, previousMeta } from "./updates.js";
 import { Watchers } from "./watchers.js";
 
+/** The spawns of every side, for those who hold an instance that belongs to none yet. */
+export const allSpawns = /* @__PURE__ */ new Subject<Entity>();
+
 /** What one tick or frame has to say. It is whole before any subscriber runs. */
 export class Batch implements Moment {
   readonly spawns: Entity[] = [];
@@ -155,6 +158,7 @@ export class Streams {
 
   private readonly emitSpawn = (entity: Entity): void => {
     this.counts.emitted++;
+    if (allSpawns.observed) allSpawns.next(entity);
     for (const { spawns } of this.collectionsOf(entity)) if (spawns.observed) spawns.next(entity);
   };
 

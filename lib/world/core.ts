@@ -122,8 +122,8 @@ export class WorldCore implements Home {
     return this.store.tick;
   }
 
-  hasStateAuthority(entity: Entity): boolean {
-    return !this.clientWrites.authorOf(entity);
+  hasStateAuthority({ net }: Entity): boolean {
+    return net.ownerId === undefined || !net.table.blueprint.isShared;
   }
 
   hasInputAuthority(): boolean {

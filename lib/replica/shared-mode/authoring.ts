@@ -70,6 +70,7 @@ export class Authoring {
     const outgoing = this.outgoing.tableOf(type);
     const { sequence } = this.core.scene;
     outgoing.end(outgoing.add(entity, id), "hidden");
+    this.outgoing.offered.set(entity, id);
     this.announce(id, isGlobal);
     return callOutcome(store.report, (resolve, reject) => {
       this.offers.set(id, (outcome, reason) => {

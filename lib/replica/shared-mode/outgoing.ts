@@ -1,4 +1,6 @@
 import type { FrameWriter } from "../../protocol/frame-writer.js";
+import type { Identified } from "../../schema/field-type.js";
+import type { CaptureContext } from "../../state/capture.js";
 import type { Store } from "../../state/store.js";
 import type { EntityType } from "../../state/table.js";
 import { OutgoingTable } from "./outgoing-table.js";
@@ -8,12 +10,25 @@ export class Outgoing {
   /** In the order of the classes. */
   private tables: OutgoingTable[] = [];
 
-  constructor(private readonly store: Store) {}
+  /** The scene objects that the next frame offers, which may refer to each other. */
+  readonly offered = new Map<Identified, number>();
+  private readonly context: CaptureContext;
+
+  constructor(private readonly store: Store) {
+    this.context = {
+      find: (id) => store.find(id),
+      promisedId: (entity) => this.offered.get(entity),
+      report: store.report,
+      get tickRate() {
+        return store.tickRate;
+      },
+    };
+  }
 
   tableOf(type: EntityType): OutgoingTable {
     let table = this.tables.find((it) => it.table.type === type);
     if (table) return table;
-    this.tables.push((table = new OutgoingTable(type, this.store)));
+    this.tables.push((table = new OutgoingTable(type, this.context)));
     this.tables.sort((a, b) => a.table.type.index - b.table.type.index);
     return table;
   }
@@ -33,6 +48,7 @@ export class Outgoing {
       this.store.streams.queueChanges(table.table, tick, table.isMuted);
       table.settle();
     }
+    this.offered.clear();
   }
 
   onPublished(): void {
@@ -40,6 +56,7 @@ export class Outgoing {
   }
 
   clear(): void {
+    this.offered.clear();
     this.tables = [];
   }
 }

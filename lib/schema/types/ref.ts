@@ -18,8 +18,8 @@ export class RefType<E extends Identified> extends FieldType<E | undefined> {
       return new Misfit(value, `a ${Target.name} or undefined${hint}`);
     }
     const { id, isSpawned } = value.net;
-    if (isSpawned && scope.find(id) !== value) return new Misfit(value, "an entity of this world");
-    return ID.write(isSpawned ? id : 0, cells, at, scope);
+    if (isSpawned && scope.find(id) !== value) return new Misfit(value, "an entity of this very world or replica");
+    return ID.write(isSpawned ? id : (scope.promisedId?.(value) ?? 0), cells, at, scope);
   }
 
   read(cells: ArrayLike<Cell>, at: number, _current: unknown, scope: Scope): E | undefined {

@@ -1,9 +1,10 @@
 import type { Field } from "../../schema/blueprint.js";
-import { type Cell, type Cells, sameCells } from "../../schema/cells.js";
+import { type Cell, type Cells, sameCell, sameCells } from "../../schema/cells.js";
 import type { Scope } from "../../schema/field-type.js";
 import { assign, restoreGetters, unshareFields, valueOf } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
 import type { Session } from "../session.js";
+import { withUnseenRefs } from "./unseen-refs.js";
 
 const scratch: Cell[] = [];
 
@@ -57,22 +58,21 @@ export class Authorship {
 
   /** Whether the field has this value, as far as the owner can tell: what it cannot see is undefined to it. */
   holds(field: Field, cells: Cells): boolean {
-    const { type, form, name, position } = field;
+    const { form, name, position } = field;
     // Until the owner's value replaces it, a getter would go on computing here.
     if (form === "getter" && !Object.hasOwn(this.entity, name)) return false;
-    const accepted = this.accepted[position];
-    const asSeen =
-      type.refs.length === 0 ? accepted : type.flatten(type.read(accepted, 0, undefined, this.owner), this.owner);
+    const asSeen = this.asSeen(field, this.accepted[position]);
     return asSeen !== undefined && sameCells(asSeen, 0, cells, 0, cells.length);
   }
 
   /** False if the entity did not end up with that very value. */
   take(field: Field, cells: Cells): boolean {
     const { type, form, position } = field;
+    if (type.refs.length > 0) return this.takeRefs(field, cells);
     assign(this.entity, field, cells, this.owner);
     this.wasChangedHere(field);
     // A rounded value can read back as a neighbouring word, which is the same within its precision.
-    const isExact = !type.rounds || form === "accessor" || type.refs.length > 0;
+    const isExact = !type.rounds || form === "accessor";
     return !isExact || sameCells(cells, 0, this.accepted[position], 0, cells.length);
   }
 
@@ -83,5 +83,20 @@ export class Authorship {
 
   end(): void {
     restoreGetters(this.entity, this.fields);
+  }
+
+  /** The owner can neither add nor remove a reference to what it does not see. */
+  private takeRefs(field: Field, cells: Cells): boolean {
+    const held = this.accepted[field.position];
+    const [seen, written] = [this.asSeen(field, held), this.asSeen(field, cells)];
+    if (!seen || !written) return false;
+    const merged = sameCell(held, seen) ? written : withUnseenRefs(field.type, held, seen, written);
+    assign(this.entity, field, merged, this.scope);
+    this.wasChangedHere(field);
+    return this.holds(field, cells);
+  }
+
+  private asSeen({ type }: Field, cells: Cells): Cells | undefined {
+    return type.refs.length === 0 ? cells : type.flatten(type.read(cells, 0, undefined, this.owner), this.owner);
   }
 }

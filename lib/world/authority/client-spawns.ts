@@ -1,5 +1,7 @@
 import { reasonText } from "../../protocol/catalog.js";
-import { assign, unshareFields } from "../../state/assign.js";
+import type { Field } from "../../schema/blueprint.js";
+import { type Cells, sameCell } from "../../schema/cells.js";
+import { assign, unshareFields, valueOf } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
 import { Refusal } from "../../state/errors.js";
 import { firstIdOf, IDS_PER_CLIENT, isKeyedId } from "../../state/ids.js";
@@ -81,11 +83,16 @@ export class ClientSpawns {
       throw new Refusal("its parent is gone, or not this client's");
     const fields = blueprint.stateFields.filter(({ reachesOwner }) => reachesOwner);
     const birth = { id, owner: session.id, parent, persistent: note.isPersistent };
-    core.population.spawn(new Class(), core.tables[index], birth, (entity) => {
+    const entity = new Class();
+    const cellsOf = (field: Field): Cells => field.type.flatten(valueOf(entity, field), core.store) ?? [];
+    let overruled: Field[] = [];
+    core.population.spawn(entity, core.tables[index], birth, () => {
       unshareFields(entity, blueprint, true);
       for (const field of fields) assign(entity, field, table.load(row, field), session);
+      const asSent = core.settings.validate && fields.map(cellsOf);
       const refusal = writes.judge(session, "spawn", entity, sent, fields);
       if (refusal !== undefined) throw new Refusal(refusal);
+      if (asSent) overruled = fields.filter((field, at) => !sameCell(asSent[at], cellsOf(field)));
       writes.takeMeta(entity, sent);
       if (isKeyedId(id) && note.isPersistent) core.scenes.addGlobal(id);
       this.current = entity;
@@ -93,6 +100,7 @@ export class ClientSpawns {
       account.entities++;
       if (!isKeyedId(id)) session.viewOf(entity).spawned.add(entity.net.row);
     });
+    if (overruled.length > 0) writes.overrule(entity, overruled);
   }
 
   private checkRight(session: Session, account: Account, { id, table }: Sent, note: SpawnNote): void {

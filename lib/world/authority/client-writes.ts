@@ -95,6 +95,12 @@ export class ClientWrites {
     }
   }
 
+  /** Has the owner take these fields as the world has them. */
+  overrule(entity: Entity, fields: readonly Field[]): void {
+    const authorship = this.authorships.get(entity);
+    if (authorship) this.correct(authorship, fields);
+  }
+
   queueCorrections(session: Session): void {
     const waiting = this.uncorrected.size > 0 ? this.uncorrected.get(session) : undefined;
     if (!waiting) return;

@@ -8,6 +8,8 @@ import type { Session } from "../session.js";
 /** Who owns what, and who may change that. A sub-object always follows its root. */
 export class Ownership {
   private readonly owners = new Map<Entity, Session>();
+  /** What was to be handed over when nobody was left to take it. */
+  private readonly awaitingMaster = new Set<Entity>();
 
   constructor(private readonly core: WorldCore) {
     core.dispatcher.on(core.catalog.messages.ownership, ({ call, id, isRequest, peerId }, session) => {
@@ -41,6 +43,7 @@ export class Ownership {
   /** The owner's views keep the row, so that it sees the entity go. */
   onDespawned(entity: Entity): void {
     if (this.owners.size > 0) this.end(entity);
+    if (this.awaitingMaster.size > 0) this.awaitingMaster.delete(entity);
     this.core.clientWrites.onDespawned(entity);
   }
 
@@ -50,10 +53,13 @@ export class Ownership {
       const policy = onOwnerLeftOf(entity);
       if (policy === "despawn" && !this.core.scenes.isGlobal(entity)) this.core.population.despawn(entity, "despawned");
       else this.transfer(entity, policy === "handOver" ? this.core.roster.master : undefined);
+      if (policy === "handOver" && !this.core.roster.master) this.awaitingMaster.add(entity);
     }
   }
 
   onMasterChanged(): void {
+    for (const entity of this.awaitingMaster) this.transfer(entity, this.core.roster.master);
+    this.awaitingMaster.clear();
     for (const { table } of this.core.tables) {
       if (table.blueprint.options.takeover !== "master") continue;
       table.alive.forEach((row) => {
