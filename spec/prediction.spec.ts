@@ -224,3 +224,17 @@ test("watch gives a predicted field before the world has heard of the input", as
     [1, 0],
   ]);
 });
+
+test("an owner that loses an entity does not go back to what a rate held back", async () => {
+  const { world, join, play } = actionGame({ types: { Runner } });
+  const client = await join();
+  const real = world.spawn(Runner, {}, { owner: client.peer });
+  real.net.setRate(1000);
+  play(1);
+  const ducks = record(client.replica.watch(client.copy(real), "ducks"));
+  real.ducks = 40;
+  play(1);
+  void real.net.releaseOwnership();
+  play(1);
+  expect(ducks.values).toEqual([0, 40]);
+});

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { Entity, Replica, SceneLoader, Synchronized } from "tickwire";
-import { Playback, Recording } from "tickwire/recording";
+import { Entity, Replica, Networked, SceneLoader, Synchronized, t, Timeline } from "tickwire";
+import { Playback, Recorder, Recording } from "tickwire/recording";
 import { record, seededRandom, VirtualClock } from "tickwire/testing";
 import { describe, expect, test } from "vitest";
+import { stepsOf } from "./support/action.js";
+import { withClient } from "./support/setup.js";
 import { Cheer, Hero, recordMatch, schema, stateOf } from "./support/match.js";
 
 function playerOf(file: Uint8Array, given?) {
@@ -124,5 +126,34 @@ test("the sample of format 1 opens, whole", () => {
   for (const tick of [1, 100, 200, 300]) {
     playback.seek((tick - 1) / 30);
     expect(stateOf(replica)).toEqual(states.get(tick));
+  }
+});
+
+test("a Timeline draws a playback at once after a seek, and evenly at any speed", async () => {
+  @Synchronized
+  class Walker extends Entity {
+    @Networked(t.float32()) x = 0;
+    fixedUpdate() {
+      this.x++;
+    }
+  }
+  const { game, world, replica: recorded } = await withClient({ types: { Walker } });
+  world.spawn(Walker);
+  game.step();
+  const recorder = new Recorder(recorded);
+  game.step(900);
+  const { playback, clock, replica } = playerOf(recorder.stop()!, { types: { Walker } });
+  const timeline = new Timeline(replica);
+  const [walker] = replica.of(Walker);
+  const draw = () => (clock.advance(1000 / 60), timeline.advance(), timeline.render(walker, "x"));
+  for (const seconds of [5, 8, 8.2, 2]) {
+    playback.seek(seconds);
+    expect([draw(), draw()]).toEqual([walker.x, walker.x]);
+  }
+  playback.play();
+  for (const speed of [1, 4, 0.25]) {
+    playback.speed = speed;
+    const steps = stepsOf(Array.from({ length: 120 }, draw).slice(60));
+    for (const step of steps) expect(Math.abs(step / (speed / 2) - 1)).toBeLessThan(0.25);
   }
 });

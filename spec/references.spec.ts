@@ -64,3 +64,15 @@ test("an entity of another world, or of another class, does not fit", async () =
   holder.next = new Entity();
   expect(() => game.step()).toThrow("must be a Node or undefined");
 });
+
+test("watchItems never gives an undefined key, even as the holder and its members leave together", async () => {
+  const { game, world, replica, peer, holder, target, copy } = await linked();
+  const unseen = world.spawn(Node);
+  peer.hide(unseen);
+  holder.set.add(unseen);
+  game.step();
+  const added = record(replica.watchItems(copy, "set"), (it) => it.added.map(({ key }) => key?.net.id));
+  for (const entity of [holder, target]) peer.hide(entity);
+  game.step(2);
+  expect(added.values.flat()).toEqual([target.net.id]);
+});

@@ -26,6 +26,9 @@ export class Playback {
   #speed = 1;
   #cancel: Cancel | undefined;
   #isPlaying = false;
+  /** The milliseconds played so far, which seeking leaves alone, and when they were last counted. */
+  #played = 0;
+  #playedAt = 0;
   /** The replica has the scene but, until its loader is done, not the state. */
   #isStateOwed = false;
 
@@ -65,15 +68,18 @@ export class Playback {
 
   set speed(speed: number) {
     requireArgument(speed > 0 && speed < Infinity, `A playback's speed must be a number above 0, not ${speed}`);
+    this.#streamTime();
     this.#speed = speed;
   }
 
   play(): void {
+    this.#streamTime();
     this.#isPlaying = true;
     this.#wake();
   }
 
   pause(): void {
+    this.#streamTime();
     this.#isPlaying = false;
   }
 
@@ -86,6 +92,8 @@ export class Playback {
     this.#time = Math.max(0, Math.min(seconds, this.recording.duration));
     reel.moveTo(this.#framesDue());
     if (reel.sceneSequence !== sceneSequence) return this.#enterScene();
+    const { core } = this.replica;
+    core.run(() => core.observers.forEach((observer) => observer.onSeek?.()));
     if (!this.#isStateOwed) this.#channel.send(keyframe(reel.mirror, held, [...reel.standing, this.#joined()]));
   }
 
@@ -119,6 +127,8 @@ export class Playback {
       },
     });
     wire.listen();
+    this.replica.core.streamTime = () => this.#streamTime();
+
     this.replica.connect(theirs).catch(ignore);
   }
 
@@ -173,6 +183,14 @@ export class Playback {
       },
       true,
     );
+  }
+
+  /** Call also before the pace changes. */
+  #streamTime(): number {
+    const now = this.replica.core.clock.now();
+    if (this.#isPlaying) this.#played += (now - this.#playedAt) * this.#speed;
+    this.#playedAt = now;
+    return this.#played;
   }
 
   #framesDue(): number {

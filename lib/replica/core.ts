@@ -37,6 +37,8 @@ export interface ReplicaObserver {
   afterFrame?(): void;
   onRoundTrip?(milliseconds: number): void;
   onOwnerKnown?(entity: Entity, isOwn: boolean): void;
+  /** A playback has jumped, so the next frame does not follow from the last. */
+  onSeek?(): void;
   onClosed?(): void;
 }
 
@@ -72,6 +74,8 @@ export class ReplicaCore implements Home, ConnectionListener {
   isLoading = false;
   predicting: PredictedTick | undefined;
   lookBack: ((viewer: Entity, target: Entity, field: string) => unknown) | undefined;
+  /** The milliseconds by which frames come, where that is not the clock: a playback has a speed, and pauses. */
+  streamTime: (() => number) | undefined;
   /** Frames that came while updates were paused. */
   heldFrames: Uint8Array[] | undefined;
   private readonly jobs: (() => unknown)[] = [];
@@ -142,6 +146,7 @@ export class ReplicaCore implements Home, ConnectionListener {
     this.heldFrames &&= [];
     this.run(() => {
       this.ticker?.stop();
+      this.streamTime = undefined;
       this.population.evictAll();
       this.mirror.clear();
       this.uplink.clear();

@@ -61,14 +61,14 @@ export class Inputs {
       lastHeardTick: 0,
       viewTick: undefined,
     });
-    this.core.tableOf(entity).capture.predicted.add(entity.net.row);
+    this.setPredicted(entity, true);
   }
 
   end(entity: Entity): void {
     const { buffer } = this.controls.get(entity) ?? {};
     if (!buffer) return;
     this.controls.delete(entity);
-    this.core.tableOf(entity).capture.predicted.delete(entity.net.row);
+    this.setPredicted(entity, false);
     this.core.store.errors.attempt(() => buffer.give(entity, buffer.neutral, this.core.store));
   }
 
@@ -96,6 +96,13 @@ export class Inputs {
       const { predictedFields } = entity.net.table.blueprint;
       store.errors.attempt(() => rewriteFields(entity, predictedFields, (type, value) => snap(type, value, store)));
     }
+  }
+
+  /** An owner has the latest state, so what a rate holds back goes out when one comes or goes. */
+  private setPredicted(entity: Entity, isPredicted: boolean): void {
+    const { capture } = this.core.tableOf(entity);
+    capture.predicted.toggle(entity.net.row, isPredicted);
+    capture.flush(entity.net.row);
   }
 
   private receive(type: EntityType, { id, tick, viewLag, value }: InputMessage, session: Session): void {

@@ -76,8 +76,7 @@ export class Playout implements ReplicaObserver, Simulator {
 
   onFrame(): void {
     const { store, mirror } = this.core;
-    // Only a recording goes back in time.
-    if (this.clock && store.tick < this.clock.lastTick) this.onClosed();
+
     this.noteFrame();
     for (const { table, arrivals } of mirror.touched) {
       const history = this.histories[table.type.index];
@@ -97,6 +96,11 @@ export class Playout implements ReplicaObserver, Simulator {
   }
 
   onClosed(): void {
+    this.onSeek();
+  }
+
+  onSeek(): void {
+    this.advancedAt = -Infinity;
     this.clock = undefined;
     this.localTime = this.remoteTime = 0;
     this.histories = [];
@@ -201,6 +205,6 @@ export class Playout implements ReplicaObserver, Simulator {
   }
 
   private now(): number {
-    return (this.core.clock.now() / 1000) * this.core.store.tickRate;
+    return ((this.core.streamTime?.() ?? this.core.clock.now()) / 1000) * this.core.store.tickRate;
   }
 }

@@ -108,6 +108,7 @@ export class Predictor {
     const until = Math.min(tickerOf(this.core).tick, from + Math.floor(MAX_LEAD_SECONDS * store.tickRate));
     for (const prediction of this.predictions.values()) {
       store.errors.attempt(() => prediction.rollBack());
+      store.streams.watchers.recheck(prediction.entity);
       this.motions.get(prediction.entity)?.beforeTick();
     }
     this.tick = from;

@@ -42,7 +42,7 @@ class SlewedTime {
 export class TickClock {
   readonly local = new SlewedTime();
   readonly remote = new SlewedTime();
-  lastTick = 0;
+  private lastTick = 0;
   /** For recent frames: their tick, less the local time of their arrival, and that time. */
   private readonly offsets: number[] = [];
   private readonly arrivals: number[] = [];

@@ -14,8 +14,9 @@ export class ItemTracker {
     private readonly scope: Scope,
   ) {}
 
-  advance(cells: Cells): ItemChanges<unknown, unknown> {
+  advance(given: Cells): ItemChanges<unknown, unknown> {
     const { type, cells: before, entries: old } = this;
+    const cells = type.key?.refs.length ? this.withoutLostKeys(given) : given;
     const { stride } = type;
     const kept = new Uint8Array(old.length);
     const added = [];
@@ -40,6 +41,12 @@ export class ItemTracker {
     this.cells = cells;
     this.entries = entries;
     return { added, removed: old.filter((_, index) => !kept[index]), changed, reordered };
+  }
+
+  /** Reading leaves out each entry whose key is an entity that has gone. */
+  private withoutLostKeys(cells: Cells): Cells {
+    const { type, scope } = this;
+    return (type.flatten(type.read([cells], 0, undefined, scope), scope)?.[0] as Cells | undefined) ?? cells;
   }
 
   private read(cells: Cells, index: number): { key: unknown; value: unknown } {
