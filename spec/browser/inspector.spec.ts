@@ -77,9 +77,10 @@ test("its tabs show layouts, traffic, timing, the round trip and corrections", a
   await screenshot(page, "inspector-bandwidth");
   await rowsOf(page).first().click();
   expect((await cellsOf(rowsOf(page))).slice(0, 2).map(([, name]) => name)).toEqual(["position", "spin"]);
-  const areas = await viewOf(page)
-    .locator("path")
-    .evaluateAll((all: SVGPathElement[]) => all.map((it) => it.getBBox().height));
+  // In one step, as each refresh replaces the paths.
+  const areas = await viewOf(page).evaluate((view) =>
+    Array.from(view.querySelectorAll("path"), (it) => it.getBBox().height),
+  );
   expect(Math.min(...areas.slice(0, 2))).toBeGreaterThan(0);
   expect(Math.max(...areas)).toBeLessThanOrEqual(1);
 
