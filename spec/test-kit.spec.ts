@@ -1,4 +1,4 @@
-import { Entity, Input, Networked, Rpc, Synchronized, t } from "tickwire";
+import { Entity, Input, Networked, ownerAuthority, Rpc, Synchronized, t } from "tickwire";
 import { TickTimer } from "tickwire/gameplay";
 import { Isolated, record, TestWorld } from "tickwire/testing";
 import { expect, test } from "vitest";
@@ -66,4 +66,11 @@ test("record takes what is new, and stops", () => {
   const ids = record(world.spawned$, ({ net }) => net.id);
   const spawn = () => (world.spawn(Bomb), world.step(), ids.take());
   expect([spawn(), spawn(), (ids.stop(), spawn()), ids.values]).toEqual([[1], [2], [], [1, 2]]);
+});
+
+test("an isolated entity is its own authority, though its class is shared and it has an owner", () => {
+  @Synchronized({ authority: ownerAuthority })
+  class Kite extends Entity {}
+  const { net } = new Isolated(Kite, {}, { ownerId: 3 }).entity;
+  expect([net.ownerId, net.hasStateAuthority]).toEqual([3, true]);
 });

@@ -30,6 +30,8 @@ export class Isolated<E extends Entity> {
   constructor(Class: new () => E, init?: NoInfer<Init<E>>, { ownerId, types = {}, ...options }: IsolateOptions = {}) {
     const isListed = Object.values(types).includes(Class);
     this.world = new World({ ...options, types: isListed ? types : { ...types, [Class.name]: Class } });
+    // There is no client to be the authority of a shared class.
+    this.world.core.hasStateAuthority = () => true;
     this.world.core.call = (entity, procedure, args) => {
       if ((procedure.to ?? "authority") === "authority") return runBody(entity, procedure, args);
       this.sentCalls.push({ entity, method: procedure.name, args });
