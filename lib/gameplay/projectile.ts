@@ -48,7 +48,7 @@ export abstract class Projectile extends Entity implements Shot {
   }
 
   /** An entity that comes and goes between two frames is sent only for the sake of a call. */
-  announceImpact(): void {}
+  protected announceImpact(): void {}
 
   protected moveTo(_point: Point): void {}
 }

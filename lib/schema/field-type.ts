@@ -115,6 +115,11 @@ export abstract class FieldType<T = unknown> {
     return this.write(value, cells, 0, scope) ? undefined : cells;
   }
 
+  /** @internal The cells after becoming a value in this scope, where some references may not resolve. */
+  resolvedIn(cells: Cells, scope: Scope): Cell[] | undefined {
+    return this.flatten(this.read(cells, 0, undefined, scope), scope);
+  }
+
   /** @internal */
   emptyCells(): Cell[] {
     return this.columns.map(emptyCell);

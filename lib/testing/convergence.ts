@@ -95,9 +95,8 @@ function cellsOf(field: Field, entity: Entity, scope: Scope): Cell[] | undefined
   }
 }
 
-/** Cells as they are after becoming a value on this replica, where some references may not resolve. */
 function throughWire({ type }: Field, cells: Cells, scope: Scope): Cells {
-  return type.flatten(type.read(cells, 0, undefined, scope), scope) ?? cells;
+  return type.resolvedIn(cells, scope) ?? cells;
 }
 
 function showCells({ type }: Field, cells: Cells, scope: Scope): string {

@@ -158,15 +158,18 @@ export class Session implements ChannelListener, Responder {
   }
 
   onHeartbeat(intervalMs: number): void {
-    const { stallTimeout, timeout } = this.core.settings;
-    if (
-      this.lastFrameTick === 0 &&
-      !this.isHeld &&
-      this.unservedMs < timeout * 1000 &&
-      (this.unservedMs += intervalMs) >= timeout * 1000
-    )
-      this.report(new Error(`Peer ${this.id} has waited ${timeout} s for a first frame: call world.start() or step()`));
+    const { stallTimeout } = this.core.settings;
+    if (this.lastFrameTick === 0 && !this.isHeld) this.waitForFirstFrame(intervalMs);
+
     this.stalledMs = this.channel.isCongested ? this.stalledMs + intervalMs : 0;
     if (this.stalledMs > stallTimeout * 1000) this.close(`stalled: it took no frames for ${stallTimeout} s`);
+  }
+
+  private waitForFirstFrame(intervalMs: number): void {
+    const { timeout } = this.core.settings;
+    if (this.unservedMs >= timeout * 1000) return;
+    this.unservedMs += intervalMs;
+    if (this.unservedMs >= timeout * 1000)
+      this.report(new Error(`Peer ${this.id} has waited ${timeout} s for a first frame: call world.start() or step()`));
   }
 }

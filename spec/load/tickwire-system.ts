@@ -1,19 +1,10 @@
-import { Entity, Networked, Replica, Synchronized, t, World } from "tickwire";
+import { Replica, World } from "tickwire";
 import { serve as serveWorld } from "tickwire/node";
+import { unitClass } from "../support/unit.js";
 import { fieldsOf, type Game, LOOPBACK, TICK_RATE } from "./game.js";
 import type { SystemClient, SystemServer } from "./system.js";
 
-@Synchronized({ position: ["x", "y"] })
-class Unit extends Entity {
-  @Networked(t.float(0, 655.35, 0.01)) x = 0;
-  @Networked(t.float(0, 655.35, 0.01)) y = 0;
-  @Networked(t.angle(8)) yaw = 0;
-  @Networked(t.uint8()) hp = 100;
-  @Networked(t.uint8()) team = 0;
-  @Networked(t.uint16()) level = 1;
-  @Networked(t.bool()) alive = true;
-  @Networked(t.string()) name = "";
-}
+const Unit = unitClass({ isPositioned: true });
 
 export async function serve(game: Game, radius: number): Promise<SystemServer> {
   const world = new World({

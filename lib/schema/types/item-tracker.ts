@@ -45,8 +45,7 @@ export class ItemTracker {
 
   /** Reading leaves out each entry whose key is an entity that has gone. */
   private withoutLostKeys(cells: Cells): Cells {
-    const { type, scope } = this;
-    return (type.flatten(type.read([cells], 0, undefined, scope), scope)?.[0] as Cells | undefined) ?? cells;
+    return (this.type.resolvedIn([cells], this.scope)?.[0] as Cells | undefined) ?? cells;
   }
 
   private read(cells: Cells, index: number): { key: unknown; value: unknown } {

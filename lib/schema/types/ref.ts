@@ -4,6 +4,11 @@ import { counter, joinWords } from "./integers.js";
 
 const ID = counter();
 
+/** The id in the reference that starts at this cell, or 0. */
+export function idAt(cells: ArrayLike<Cell>, at: number): number {
+  return joinWords(cells[at] as number, cells[at + 1] as number);
+}
+
 export class RefType<E extends Identified> extends FieldType<E | undefined> {
   constructor(private readonly target: () => abstract new () => E) {
     super(["ref"], ID.columns);
@@ -23,7 +28,7 @@ export class RefType<E extends Identified> extends FieldType<E | undefined> {
   }
 
   read(cells: ArrayLike<Cell>, at: number, _current: unknown, scope: Scope): E | undefined {
-    const id = ID.read(cells, at, undefined, scope);
+    const id = idAt(cells, at);
     const entity = id === 0 ? undefined : scope.find(id);
     return entity instanceof this.target() ? entity : undefined;
   }
@@ -41,12 +46,11 @@ export function ref<E extends Identified>(target: () => abstract new () => E): F
 /** Adds the id of every entity that these cells refer to. */
 export function collectRefs(paths: readonly RefPath[], cells: Cells, at: number, ids: Set<number>): void {
   for (const { at: offset, list } of paths) {
-    const cell = cells[at + offset];
     if (list) {
-      const inner = cell as Cells;
+      const inner = cells[at + offset] as Cells;
       for (let i = 0; i < inner.length; i += list.stride) collectRefs(list.refs, inner, i, ids);
     } else {
-      const id = joinWords(cell as number, cells[at + offset + 1] as number);
+      const id = idAt(cells, at + offset);
       if (id !== 0) ids.add(id);
     }
   }

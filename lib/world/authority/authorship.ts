@@ -97,6 +97,6 @@ export class Authorship {
   }
 
   private asSeen({ type }: Field, cells: Cells): Cells | undefined {
-    return type.refs.length === 0 ? cells : type.flatten(type.read(cells, 0, undefined, this.owner), this.owner);
+    return type.refs.length === 0 ? cells : type.resolvedIn(cells, this.owner);
   }
 }

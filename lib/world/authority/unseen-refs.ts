@@ -1,7 +1,7 @@
 import { align, NEW_ELEMENT } from "../../schema/align.js";
-import { type Cell, type Cells, type Column, sameCells } from "../../schema/cells.js";
+import { type Cell, type Cells, type Column } from "../../schema/cells.js";
 import type { RefPath } from "../../schema/field-type.js";
-import { joinWords } from "../../schema/types/integers.js";
+import { idAt } from "../../schema/types/ref.js";
 
 const ID_CELLS = 2;
 
@@ -20,7 +20,7 @@ export function withUnseenRefs({ columns, refs }: Shape, held: Cells, seen: Cell
   for (const { at, list } of refs) {
     if (list)
       merged[at] = mergeList(columns[at], list.refs, held[at] as Cells, seen[at] as Cells, written[at] as Cells);
-    else if (!sameCells(written, at, seen, at, ID_CELLS)) merged.splice(at, ID_CELLS, written[at], written[at + 1]);
+    else if (idAt(written, at) !== idAt(seen, at)) merged.splice(at, ID_CELLS, written[at], written[at + 1]);
   }
   return merged;
 }
@@ -29,7 +29,7 @@ function mergeList(column: Column, refs: readonly RefPath[], held: Cells, seen: 
   const shape = { columns: column.element, refs };
   const [heldElements, seenElements, writtenElements] = [held, seen, written].map((it) => elementsOf(column, it));
   // An entry whose key is unseen is missing altogether on the owner's side.
-  const keyOf = (element: Cells): number => joinWords(element[refs[0].at] as number, element[refs[0].at + 1] as number);
+  const keyOf = (element: Cells): number => idAt(element, refs[0].at);
   const seenKeys = seen.length < held.length ? new Set(seenElements.map(keyOf)) : undefined;
   const isPresent = (element: Cells): boolean => seenKeys?.has(keyOf(element)) ?? true;
   const present = heldElements.filter(isPresent);

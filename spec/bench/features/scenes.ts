@@ -1,30 +1,13 @@
-import { Entity, Networked, SceneLoader, Synchronized, t, World } from "tickwire";
+import { SceneLoader, World } from "tickwire";
+import { fieldsOf } from "../../load/game.js";
+import { unitClass } from "../../support/unit.js";
 import { BenchClient, stillClock } from "../bench-client.js";
 import { check, median, time } from "../measure.js";
 import { Simulation } from "../replication/simulation.js";
 
-@Synchronized
-class Unit extends Entity {
-  @Networked(t.float(0, 655.35, 0.01)) x = 0;
-  @Networked(t.float(0, 655.35, 0.01)) y = 0;
-  @Networked(t.angle(8)) yaw = 0;
-  @Networked(t.uint8()) hp = 100;
-  @Networked(t.uint8()) team = 0;
-  @Networked(t.uint16()) level = 1;
-  @Networked(t.bool()) alive = true;
-  @Networked(t.string()) name = "";
-}
+const Unit = unitClass();
 const types = { Unit };
-const level = new Simulation(10_000).units.map(({ x, y, yaw, hp, team, level, alive, name }) => ({
-  x,
-  y,
-  yaw,
-  hp,
-  team,
-  level,
-  alive,
-  name,
-}));
+const level = new Simulation(10_000).units.map(fieldsOf);
 
 /** Runs a round until the client has the whole level, and adds up each side's time. */
 async function measure(world: World, prepare: () => () => BenchClient, isDone: (client: BenchClient) => boolean) {

@@ -1,28 +1,17 @@
 import { decorate, Entity, Networked, Synchronized, t, World } from "tickwire";
+import { unitClass } from "../../support/unit.js";
 import { BenchClient, stillClock } from "../bench-client.js";
 import { ITEM_COUNT, STAT_NAMES } from "./simulation.js";
 import { CLASS_COUNT, LIST_LENGTH, type System, type SystemOptions, WIDE_FIELDS } from "./system.js";
 
-function unitClass({ shape, isManual, radius }: SystemOptions) {
-  const coordinate = shape === "float32" ? t.float32() : shape === "float64" ? t.float64() : t.float(0, 655.35, 0.01);
-  const angle = shape === "float32" || shape === "float64" ? coordinate : t.angle(8);
-
-  @Synchronized({ manual: isManual, position: radius ? ["x", "y"] : undefined })
-  class Unit extends Entity {
-    @Networked(coordinate) x = 0;
-    @Networked(coordinate) y = 0;
-    @Networked(angle) yaw = 0;
-    @Networked(t.uint8()) hp = 100;
-    @Networked(t.uint8()) team = 0;
-    @Networked(t.uint16()) level = 1;
-    @Networked(t.bool()) alive = true;
-    @Networked(t.string()) name = "";
-  }
-  return Unit;
-}
-
 function classesFor(options: SystemOptions): (new () => Entity)[] {
-  const Unit = unitClass(options);
+  const float = options.shape === "float32" ? t.float32() : options.shape === "float64" ? t.float64() : undefined;
+  const Unit = unitClass({
+    coordinate: float,
+    angle: float,
+    manual: options.isManual,
+    isPositioned: Boolean(options.radius),
+  });
   if (options.shape === "classes") return Array.from({ length: CLASS_COUNT }, () => class extends Unit {});
   if (options.shape === "wide") {
     const names = Array.from({ length: WIDE_FIELDS - 8 }, (_, index) => `f${index}`);
