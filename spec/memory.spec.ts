@@ -10,15 +10,23 @@ class Sign extends Entity {
   @Networked(t.ref(() => Sign)) next: Entity | undefined = undefined;
 }
 
-/** The bytes that the work leaves behind, after as much again to warm up. */
+const SAMPLES = 20;
+
+/**
+ * The bytes that the work leaves behind, after as much again to warm up. A leak raises every sample,
+ * while a weak table or a compiler raises some, so the lowest of the last few stands for each half.
+ */
 function growth(rounds: number, work: (round: number) => unknown) {
-  const samples: number[] = [];
-  for (let round = 1; round <= 2 * rounds; round++) {
-    work(round);
-    // Weak tables keep room for whatever died between two collections, so these come at a steady pace.
-    if (round % (rounds / 5) === 0) samples.push(heapInUse());
-  }
-  return samples[9] - samples[4];
+  const [warm, after] = [0, rounds].map((first) => {
+    const samples: number[] = [];
+    for (let round = 1; round <= rounds; round++) {
+      work(first + round);
+      // A weak table keeps room for all that died between two collections, so these come often.
+      if (round % (rounds / SAMPLES) === 0) samples.push(heapInUse());
+    }
+    return Math.min(...samples.slice(-SAMPLES / 4));
+  });
+  return after - warm;
 }
 
 test("a million string changes leave memory flat", async () => {
