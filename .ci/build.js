@@ -7,6 +7,21 @@ import { build } from "rolldown";
 const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = Object.values(exports).flatMap((it) => it.default?.match(/^\.\/dist\/(.*)\.js$/)[1] ?? []);
 
+/** V8 takes a declared function or class for a variable, and checks it at each call, even an inlined one. */
+function bindAsConstants(code) {
+  const hoisted = [];
+  const rest = this.parse(code).body.flatMap(({ type, kind, id, declarations, start, end }) => {
+    const text = code.slice(start, end);
+    if (type === "FunctionDeclaration")
+      hoisted.push(`const ${id.name} = ${text.replace(/(function\*?) [\w$]+/, "$1")};`);
+    else if (kind === "var" && declarations[0].init?.type === "ClassExpression") return text.replace("var", "const");
+    else return text;
+    return [];
+  });
+  const imports = rest.filter((text) => text.startsWith("import "));
+  return [...imports, ...hoisted, ...rest.filter((text) => !text.startsWith("import ")), ""].join("\n");
+}
+
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc", { stdio: "inherit" });
 await build({
@@ -21,6 +36,7 @@ await build({
       resolveId: (id, importer) =>
         (id === "./schema/types/index.js" || id === "../index.js") && importer ? { id, external: true } : null,
     },
+    { name: "bind-functions-as-constants", renderChunk: bindAsConstants },
   ],
   makeAbsoluteExternalsRelative: false,
   optimization: { inlineConst: { mode: "all", pass: 2 } },

@@ -82,6 +82,46 @@ describe("area of interest", () => {
     },
   );
 
+  test.for([0.02, 0.3, 4])("is exact in every tick while things move by %d, jump, come and go", async (speed) => {
+    const random = seededRandom(5);
+    const spot = () => ({ x: random() * 300, y: random() * 300 });
+    const game = new TestWorld({ types });
+    const { world } = game;
+    const walker = (init = spot()) => ({ unit: world.spawn(Unit, init), heading: random() * 7 });
+    const walkers = Array.from({ length: 400 }, () => walker());
+    const views = [];
+    for (const radius of [12, 40, 40, 90]) views.push({ peer: (await game.join()).peer, radius, ...spot(), seen: [] });
+    for (let tick = 0; tick < 400; tick++) {
+      walkers.forEach(({ unit, heading }, index) => {
+        unit.x += Math.cos(heading) * speed;
+        unit.y += Math.sin(heading) * speed;
+        if (tick === 200 || random() < 0.002) Object.assign(unit, spot());
+
+        // The next tick's spawn takes the same row, at nearly the same place.
+        if (!unit.net.isSpawned) walkers[index] = walker({ x: unit.x, y: unit.y });
+        else if (random() < 0.002) unit.net.despawn();
+        else if (random() < 0.01) void unit.net.transferOwnership(unit.net.ownerId ? 0 : views[index % 4].peer.id);
+      });
+      for (const view of views) {
+        view.x += speed * (tick % 160 < 80 ? 1 : -1);
+        if (random() < 0.01) Object.assign(view, random() < 0.5 ? spot() : { radius: 10 + random() * 80 });
+        view.isBlind = random() < 0.01;
+        if (view.isBlind) view.peer.clearView();
+        else view.peer.viewFrom(view, view.radius);
+      }
+      game.step();
+      for (const view of views) {
+        const isSeen = (unit) =>
+          unit.net.ownerId === view.peer.id ||
+          (!view.isBlind &&
+            Math.hypot(unit.x - view.x, unit.y - view.y) <= view.radius * (view.seen.includes(unit) ? 1.1 : 1));
+        view.seen = [...world.of(Unit)].filter(isSeen);
+        expect(view.peer.visible.map(({ net }) => net.id)).toEqual(view.seen.map(({ net }) => net.id));
+      }
+    }
+    game.assertConverged();
+  });
+
   test("reports a position that is no number", async () => {
     const { game, world, peer } = await withClient({ types });
     peer.viewFrom([0, 0], 10);
@@ -197,6 +237,14 @@ describe("secrecy", () => {
     const frames = await spyOn(1);
     expect(holdsText(frames, "in-plain-view")).toBe(true);
     expect(holdsText(frames, "secret")).toBe(false);
+  });
+
+  test("two peers that get the same changes, but hold different entities, each get their own", async () => {
+    const game = new TestWorld({ types });
+    const [walker] = [game.world.spawn(Unit, { x: 1 }), game.world.spawn(Unit, { x: 50 })];
+    for (const radius of [10, 100, 10]) (await game.join()).peer.viewFrom([0, 0], radius);
+    for (let tick = 0; tick < 6; tick++) game.step(((walker.x += 1), 1));
+    expect(game.clients.map(({ replica }) => Array.from(replica.of(Unit), ({ x }) => x))).toEqual([[7], [7, 50], [7]]);
   });
 
   test("a peer's bytes are the same whatever is hidden from it, despawns included", async () => {

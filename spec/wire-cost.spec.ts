@@ -80,8 +80,8 @@ async function bitsOf(type, before, after) {
 
 test("the table in docs/field-types.md is what the wire costs (UPDATE_DOCS=1 rewrites it)", async () => {
   const [emptySpawn] = await bitsOf(undefined, 0, 0);
-  // A changed entity's row, the end of its record, and the name of the first word.
-  const recordOverhead = 5;
+  // The name of a record's first word, and its end.
+  const recordOverhead = 2;
   const rows: string[][] = [];
   for (const [name, type, precision, example, before, after] of ROWS) {
     const [spawn, change] = await bitsOf(type, before, after);

@@ -20,14 +20,20 @@ test("the frames that docs/wire-format.md takes apart", async () => {
   game.step();
   unit.health--;
   game.step();
+  world.spawn(Unit);
+  game.step();
+  unit.health--;
+  game.step();
   world.despawn(unit);
   game.step();
   expect(frames.values.map(hex)).toMatchInlineSnapshot(`
     [
       "0401",
       "04cf60b200",
-      "04dfe007",
-      "04ef20",
+      "04df07",
+      "04cf40210b",
+      "04e7e003",
+      "04f720",
     ]
   `);
 });

@@ -37,18 +37,10 @@ export function golombSize(value: number, order: number): number {
   return 63 - 2 * Math.clz32(((value >>> order) + 1) | 0) + order;
 }
 
-/** Returns the next position. */
-export function putGolomb(words: Int32Array, position: number, value: number, order: number): number {
-  const size = golombSize(value, order);
+/** The bits of a code whose size is at most `SHORT_CODE`. */
+export function shortGolomb(value: number, order: number, size: number): number {
   const zeros = (size - order) >> 1;
-  const rest = (value - golombBase(zeros, order)) | 0;
-  if (size <= SHORT_CODE) {
-    put(words, position, ((rest << 1) | 1) << zeros);
-  } else {
-    put(words, position, 1 << zeros);
-    put(words, position + zeros + 1, rest);
-  }
-  return position + size;
+  return (((value - golombBase(zeros, order)) << 1) | 1) << zeros;
 }
 
 /** The least value whose code has this many zeros. */
@@ -56,14 +48,11 @@ function golombBase(zeros: number, order: number): number {
   return ((1 << zeros) - 1) << order;
 }
 
-/** A code of up to this size is handled in one piece. */
-const SHORT_CODE = 31;
+/** A code of up to this size is handled in one piece, with room for two more bits. */
+export const SHORT_CODE = 30;
 
 /** A buffer of up to this size is always kept. */
 const KEPT_BYTES = 16 << 10;
-
-/** The most words that one call of `putGolomb` touches. */
-export const CODE_WORDS = 4;
 
 export class BitWriter {
   words = new Int32Array(16);
@@ -90,7 +79,11 @@ export class BitWriter {
   }
 
   golomb(value: number, order: number): void {
-    this.length = putGolomb(this.reserve(CODE_WORDS), this.length, value, order);
+    const size = golombSize(value, order);
+    if (size <= SHORT_CODE) return this.write(shortGolomb(value, order, size), size);
+    const zeros = (size - order) >> 1;
+    this.write(1 << zeros, zeros + 1);
+    this.write((value - golombBase(zeros, order)) | 0, zeros + order);
   }
 
   /** Any whole number of at most 53 bits, with its sign: its width, then its bits. */
@@ -110,7 +103,13 @@ export class BitWriter {
   copy(source: Int32Array, from: number, to: number): void {
     const words = this.reserve(((to - from) >> 5) + 3);
     let position = this.length;
-    for (; to - from > 32; from += 32, position += 32) put(words, position, peek(source, from));
+    let open = words[position >> 5];
+    for (; to - from > 32; from = (from + 32) | 0, position = (position + 32) | 0) {
+      const bits = peek(source, from);
+      words[position >> 5] = open | (bits << position);
+      open = (bits >>> 1) >>> ~position;
+    }
+    words[position >> 5] = open;
     if (to > from) put(words, position, lowBits(peek(source, from), to - from));
     this.length = position + to - from;
   }

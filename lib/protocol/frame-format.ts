@@ -13,11 +13,13 @@ export const Block = {
   Spawn: 1,
   /** Replaces a section with whole records. */
   State: 2,
-  Delta: 3,
+  /** A Delta of section 0 that names no rows: it is for each that the reader had before the frame, and kept. */
+  Sweep: 3,
+  Delta: 4,
   /** Resets a section that the peer may no longer see. */
-  Revoke: 4,
+  Revoke: 5,
   /** Removes entities after their last changes. */
-  Despawn: 5,
+  Despawn: 6,
 } as const;
 
 export const BLOCK_BITS = 3;

@@ -41,8 +41,9 @@ export class FrameWriter {
     if (this.block(encoder.table.type.index, Block.State, encoder.index, wireRows)) encoder.writeWholes(this.out, rows);
   }
 
-  delta(encoder: SectionEncoder, rows: RowList): void {
-    if (this.block(encoder.table.type.index, Block.Delta, encoder.index, rows)) encoder.writeDeltas(this.out, rows);
+  delta(encoder: SectionEncoder, rows: RowList, isSweep = false): void {
+    const kind = isSweep ? Block.Sweep : Block.Delta;
+    if (this.block(encoder.table.type.index, kind, encoder.index, rows)) encoder.writeDeltas(this.out, rows);
   }
 
   revoke(encoder: SectionEncoder, rows: RowList): void {
@@ -77,7 +78,7 @@ export class FrameWriter {
     out.golomb(tableIndex - this.tableIndex, 0);
     out.write(kind, BLOCK_BITS);
     out.golomb(variant, 0);
-    writeRows(out, rows);
+    if (kind !== Block.Sweep) writeRows(out, rows);
     this.tableIndex = tableIndex;
     return (this.hasBlocks = true);
   }

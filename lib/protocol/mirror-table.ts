@@ -1,6 +1,7 @@
 import { RowList, RowSet } from "../state/rows.js";
 import type { Table } from "../state/table.js";
 import { malformed } from "./bits.js";
+import { Coding } from "./coding.js";
 import type { WireReason } from "./frame-format.js";
 
 const PAGE_BITS = 7;
@@ -21,11 +22,17 @@ export class MirrorTable {
   readonly reasons: WireReason[] = [];
   /** For each section but the first, the rows that it has been sent for. */
   readonly held: readonly RowSet[];
+  /** That of the last block of changes. */
+  readonly coding: Coding;
   /** What the last frame spent on this table. */
   bits = 0;
+  /** The sender's rows from earlier frames. `kept` is ours for them, or is empty until it is needed again. */
+  private readonly keptOnWire = new RowSet();
+  private readonly kept = new RowList();
   private readonly pages: (number[] | undefined)[] = [];
 
   constructor(readonly table: Table) {
+    this.coding = new Coding(table.blueprint.columns);
     this.held = table.blueprint.sections.map(() => new RowSet());
   }
 
@@ -36,6 +43,20 @@ export class MirrorTable {
   rowOf(wireRow: number): number {
     const row = this.pages[wireRow >> PAGE_BITS]?.[wireRow & PAGE_MASK] ?? UNMAPPED;
     return row === UNMAPPED ? malformed(`it names a ${this.table.type.key} that is not there`) : row;
+  }
+
+  /** Turns a list of the sender's rows into ours. */
+  toOwnRows(list: RowList): RowList {
+    const { rows, length } = list;
+    for (let i = 0; i < length; i++) rows[i] = this.rowOf(rows[i]);
+    return list;
+  }
+
+  /** The rows from earlier frames that are still here, in the sender's order. */
+  keptRows(): RowList {
+    const { kept } = this;
+    if (kept.length === 0) this.toOwnRows(kept.fill(this.keptOnWire));
+    return kept.length > 0 ? kept : malformed(`it changes every ${this.table.type.key}, but there is none`);
   }
 
   /** A row that no frame knows of. */
@@ -61,25 +82,29 @@ export class MirrorTable {
     const wireRow = this.wireRows[row];
     this.pages[wireRow >> PAGE_BITS]![wireRow & PAGE_MASK] = UNMAPPED;
     this.wireRows[row] = UNMAPPED;
+    this.keptOnWire.delete(wireRow);
+    this.kept.length = 0;
     this.departures.push(row);
     this.reasons.push(reason);
   }
 
   /** Frees the rows that departed, and forgets the frame. */
   settle(): void {
-    const { table, departures } = this;
+    const { table, departures, wireRows } = this;
     table.journal.clear();
     this.bits = 0;
     if (this.arrivals.length + departures.length === 0) return;
+    this.arrivals.forEach((row) => wireRows[row] !== UNMAPPED && this.keptOnWire.add(wireRows[row]));
     departures.forEach((row) => table.release(row));
     this.arrived.clear();
-    this.arrivals.length = departures.length = this.reasons.length = 0;
+    this.kept.length = this.arrivals.length = departures.length = this.reasons.length = 0;
   }
 
   /** Forgets every row. */
   clear(): void {
     this.settle();
     this.table.used.forEach((row) => this.table.release(row));
-    this.pages.length = 0;
+    this.keptOnWire.clear();
+    this.pages.length = this.kept.length = 0;
   }
 }

@@ -64,8 +64,9 @@ export class Mirror {
       const kind = reader.read(BLOCK_BITS);
       const variant = reader.bounded(0, VARIANTS - 1, "a block");
       if (gap === 0 && kind * VARIANTS + variant <= last) malformed("its blocks are out of order");
-      last = kind * VARIANTS + variant;
-      readRows(reader, this.options.maxRow ?? this.options.maxEntities ?? MAX_ROWS, rows);
+      // A Sweep stands in for the Delta of section 0.
+      last = (kind === Block.Sweep ? Block.Delta : kind) * VARIANTS + variant;
+      if (kind !== Block.Sweep) readRows(reader, this.options.maxRow ?? this.options.maxEntities ?? MAX_ROWS, rows);
       this.readBlock(mirror, kind, variant);
       mirror.bits += reader.at - start;
     }
@@ -98,10 +99,8 @@ export class Mirror {
     if (kind === Block.Drop || kind === Block.Despawn) return this.readRemovals(mirror, variant);
     if (kind === Block.Spawn && variant === 0) return this.readSpawns(mirror);
     const section = blueprint.sections[variant] ?? malformed("a section is out of range");
-    if (kind === Block.Delta) {
-      for (let i = 0; i < length; i++) wireRows[i] = mirror.rowOf(wireRows[i]);
-      return readDeltas(reader, table, section, readCoding(reader, table, section), rows);
-    }
+    if (kind === Block.Sweep && variant === 0) return this.readChanges(mirror, 0, mirror.keptRows());
+    if (kind === Block.Delta) return this.readChanges(mirror, variant, mirror.toOwnRows(rows));
     if (kind !== Block.State && (kind !== Block.Revoke || variant === 0)) malformed("a block is of no known kind");
     for (let i = 0; i < length; i++) {
       const row = mirror.rowOf(wireRows[i]);
@@ -111,6 +110,12 @@ export class Mirror {
       else for (let at = section.first; at < section.end; at++) table.reportIfChanged(row, at, blueprint.defaults[at]);
       journal.close();
     }
+  }
+
+  private readChanges({ table, coding }: MirrorTable, index: number, list: RowList): void {
+    const section = table.blueprint.sections[index];
+    readCoding(reader, coding, index === 0 ? section.end : 0);
+    readDeltas(reader, table, section, coding, list);
   }
 
   private readSpawns(mirror: MirrorTable): void {

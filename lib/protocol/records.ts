@@ -5,56 +5,53 @@ import { BitWriter, lowBits, peek } from "./bits.js";
 const KEPT_TICKS = 16;
 
 /**
- * One tick's records, end to end, with each row's first and last bit. A record is one section of
+ * One tick's records, end to end, with where each row's is. A record is one section of
  * one row. It leans on no other record, so any can go to any peer.
  */
 export class Records {
   readonly rows = new RowSet();
   readonly list = new RowList();
   readonly writer = new BitWriter();
+  /** For each row: the size of its record, then its bits if they fit a word, or else its start. */
   private spans = new Int32Array(0);
   private idleTicks = 0;
 
-  /** Makes room for the rows that this many words of a RowSet cover. */
-  reserve(rowWords: number): Int32Array {
-    this.rows.reserve(rowWords);
-    if (rowWords * 64 > this.spans.length) this.spans = grown(this.spans, rowWords * 64);
-    return this.spans;
-  }
-
-  add(row: number, start: number, end: number): void {
-    const spans = this.reserve((row >> 5) + 1);
-    spans[row * 2] = start;
-    spans[row * 2 + 1] = end;
+  /** Takes what was written since `start` as the row's record. */
+  add(row: number, start: number): void {
+    const { words, length } = this.writer;
+    const size = length - start;
+    if (row * 2 + 2 > this.spans.length) this.spans = grown(this.spans, row * 2 + 2);
+    const { spans } = this;
+    spans[row * 2] = size;
+    spans[row * 2 + 1] = size > 32 ? start : lowBits(peek(words, start), size);
     this.rows.add(row);
+    this.list.push(row);
   }
 
   bitsOf(row: number): number {
-    return this.spans[row * 2 + 1] - this.spans[row * 2];
+    return this.rows.has(row) ? this.spans[row * 2] : 0;
   }
 
   copyTo(out: BitWriter, { rows, length }: RowList): void {
     const { spans } = this;
-    const source = this.writer.words;
-    let words = out.reserve(3);
+    let words = out.reserve(length + 2);
     let position = out.length | 0;
     // The word that is being filled stays in a register: reading it back would stall each record.
     let open = words[position >> 5];
     for (let i = 0; i < length; i++) {
       const at = rows[i] << 1;
-      const start = spans[at];
-      const size = (spans[at | 1] - start) | 0;
+      const size = spans[at];
+      const bits = spans[at | 1];
       const index = position >> 5;
-      if (size > 32 || index + 3 > words.length) {
+      if (size > 32) {
         words[index] = open;
         out.length = position;
-        out.copy(source, start, start + size);
-        words = out.words;
+        out.copy(this.writer.words, bits, bits + size);
+        words = out.reserve(length - i + 2);
         position = out.length | 0;
         open = words[position >> 5];
         continue;
       }
-      const bits = lowBits(peek(source, start), size);
       words[index] = open |= bits << position;
       const carry = (bits >>> 1) >>> ~position;
       position = (position + size) | 0;

@@ -2,9 +2,11 @@ import type { Section } from "../schema/blueprint.js";
 import type { RowList, RowSet } from "../state/rows.js";
 import type { Table } from "../state/table.js";
 import type { BitWriter } from "./bits.js";
-import { type Coding, PLAIN_CODING, tuneCoding, writeCoding } from "./coding.js";
-import { writeDeltas } from "./delta-writer.js";
+import { Coding, writeCoding } from "./coding.js";
+import { writeRecord } from "./delta-writer.js";
 import { Records } from "./records.js";
+import { Steps } from "./steps.js";
+import { tune } from "./tuning.js";
 import { writeWhole } from "./whole-records.js";
 
 /** Below this many records, a tuned coding does not pay for its header. */
@@ -15,23 +17,27 @@ const TICKS_PER_TUNING = 64;
 export class SectionEncoder {
   private readonly deltas = new Records();
   private readonly wholes = new Records();
-  private coding = PLAIN_CODING;
-  private tuned: Coding = PLAIN_CODING;
+  private readonly plain: Coding;
+  private tuned: Steps | undefined;
+  /** Defined if this tick has a coding. */
+  private steps: Steps | undefined;
   private ticksUntilTuning = 0;
 
   constructor(
     readonly table: Table,
     readonly section: Section,
     readonly index: number,
-  ) {}
+  ) {
+    this.plain = new Coding(table.blueprint.columns);
+  }
 
   /** The rows that have a delta, in order. */
   get changedRows(): RowList {
-    return this.deltas.list;
+    return (this.steps ?? this.deltas).list;
   }
 
   get changed(): RowSet {
-    return this.deltas.rows;
+    return (this.steps ?? this.deltas).rows;
   }
 
   /**
@@ -39,14 +45,23 @@ export class SectionEncoder {
    * of which every peer may see all gets one.
    */
   encode(isPublic: boolean): void {
-    this.deltas.clear();
+    const { table, section, deltas } = this;
+    const { entries, length } = table.journal;
+    deltas.clear();
     this.wholes.clear();
-    this.coding = isPublic ? this.chooseCoding() : PLAIN_CODING;
-    if (this.table.journal.length > 0) writeDeltas(this.deltas, this.table, this.section, this.coding);
+    const steps = (this.steps = isPublic && this.index === 0 ? this.chooseSteps() : undefined);
+    if (steps) {
+      steps.encode();
+      const { rows: groups, length: count } = steps.unfinished;
+      for (let i = 0; i < count; i++) writeRecord(deltas, table, section, steps.coding, groups[i]);
+    } else {
+      for (let group = 0; group < length; group = entries[group + 1])
+        writeRecord(deltas, table, section, this.plain, group);
+    }
   }
 
   deltaBits(row: number): number {
-    return this.deltas.bitsOf(row);
+    return (this.steps?.coding.size ?? 0) + this.deltas.bitsOf(row);
   }
 
   wholeBits(row: number): number {
@@ -55,10 +70,11 @@ export class SectionEncoder {
   }
 
   writeDeltas(out: BitWriter, rows: RowList): void {
-    writeCoding(out, this.section, this.coding);
-    const { writer } = this.deltas;
-    if (rows === this.changedRows) out.copy(writer.words, 0, writer.length);
-    else this.deltas.copyTo(out, rows);
+    const { steps, deltas } = this;
+    writeCoding(out, steps?.coding ?? this.plain);
+    if (rows !== this.changedRows) return deltas.copyTo(out, steps?.copyTo(out, rows, deltas.rows) ?? rows);
+    steps?.copyAll(out);
+    out.copy(deltas.writer.words, 0, deltas.writer.length);
   }
 
   writeWholes(out: BitWriter, rows: RowList): void {
@@ -71,16 +87,17 @@ export class SectionEncoder {
     if (wholes.rows.has(row)) return;
     const start = wholes.writer.length;
     writeWhole(wholes.writer, this.table, this.section, row);
-    wholes.add(row, start, wholes.writer.length);
+    wholes.add(row, start);
   }
 
-  private chooseCoding(): Coding {
-    const { journal } = this.table;
-    if (journal.countGroups(TUNING_THRESHOLD) < TUNING_THRESHOLD) return PLAIN_CODING;
+  private chooseSteps(): Steps | undefined {
+    const { table } = this;
+    if (table.journal.countGroups(TUNING_THRESHOLD) < TUNING_THRESHOLD) return undefined;
+    const steps = (this.tuned ??= new Steps(table));
     if (this.ticksUntilTuning-- === 0) {
-      this.tuned = tuneCoding(this.table, this.section, journal.countGroups(Infinity));
+      tune(steps.coding, table);
       this.ticksUntilTuning = TICKS_PER_TUNING;
     }
-    return this.tuned;
+    return steps.coding.size > 0 ? steps : undefined;
   }
 }

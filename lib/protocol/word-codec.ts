@@ -1,5 +1,5 @@
 import type { Column } from "../schema/cells.js";
-import { type BitReader, type BitWriter, CODE_WORDS, golombSize, malformed, put, putGolomb } from "./bits.js";
+import { type BitReader, type BitWriter, golombSize, malformed } from "./bits.js";
 
 /** A word wider than this often holds far less, so it says which of these widths it needs. */
 const NARROW_BITS = 18;
@@ -27,15 +27,9 @@ export function difference(change: number, bits: number): number {
   return (shortest << 1) ^ (shortest >> 31);
 }
 
-/** Returns the next position. */
-export function putDifference(words: Int32Array, position: number, step: number, bits: number, order: number): number {
-  if (order < bits) return putGolomb(words, position, step, order);
-  put(words, position, step);
-  return position + bits;
-}
-
 export function writeDifference(writer: BitWriter, step: number, bits: number, order: number): void {
-  writer.length = putDifference(writer.reserve(CODE_WORDS), writer.length, step, bits, order);
+  if (order < bits) writer.golomb(step, order);
+  else writer.write(step, bits);
 }
 
 export function readDifference(reader: BitReader, bits: number, order: number): number {

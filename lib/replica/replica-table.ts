@@ -5,7 +5,7 @@ import type { Scope } from "../schema/field-type.js";
 import { assign, valueOf } from "../state/assign.js";
 import type { Entity } from "../state/entity.js";
 import { GROUP_HEADER } from "../state/journal.js";
-import { type Move, moveOf, type OtherField } from "../state/move.js";
+import { type Moves, movesOf, type OtherField } from "../state/move.js";
 import { RowSet } from "../state/rows.js";
 import type { Store } from "../state/store.js";
 import type { Table } from "../state/table.js";
@@ -19,7 +19,7 @@ export class ReplicaTable {
   /** Rows that this client writes, and those together with the ones that it predicts. */
   readonly authored = new RowSet();
   readonly simulated = new RowSet();
-  private readonly move: Move;
+  private readonly moves: Moves;
   /** A journal's group that names every state field. */
   private readonly wholeRow: Int32Array;
 
@@ -30,7 +30,7 @@ export class ReplicaTable {
     private readonly onMeta: (entity: Entity) => void,
   ) {
     this.table = mirror.table;
-    this.move = moveOf(this.table.blueprint);
+    this.moves = movesOf(this.table.blueprint);
     const entries = this.table.blueprint.stateFields.flatMap(({ firstColumn }) => [firstColumn, 0]);
     this.wholeRow = Int32Array.of(0, GROUP_HEADER + entries.length, ...entries);
   }
@@ -41,12 +41,16 @@ export class ReplicaTable {
   /** Gives an entity what its row holds. Where this client simulates it, its own fields are left. */
   assignRow(row: number): void {
     this.wholeRow[0] = row;
-    this.assignGroups(this.wholeRow, this.wholeRow.length);
+    this.moves.groups(this.table, this.wholeRow, this.wholeRow.length, this.exemptRows, this.take);
   }
 
   /** Gives the entities the fields in the journal. */
   assignChanges(): void {
-    this.assignGroups(this.table.journal.entries, this.table.journal.length);
+    const { table, moves } = this;
+    const { journal } = table;
+    const isSheetDone = journal.sheetRows === 0 || moves.sheet?.(table, this.exemptRows, this.take);
+    const { entries, length } = isSheetDone ? journal : journal.groups();
+    moves.groups(table, entries, length, this.exemptRows, this.take);
   }
 
   /** The rate and teleports of an entity that this client writes are its own to say. */
@@ -71,8 +75,8 @@ export class ReplicaTable {
     return theirs !== undefined && ours !== undefined && sameCell(theirs, ours);
   }
 
-  private assignGroups(entries: Int32Array, length: number): void {
-    this.move(this.table, entries, length, this.simulated.reserve(this.table.rowWords), this.take);
+  private get exemptRows(): Int32Array {
+    return this.simulated.reserve(this.table.rowWords);
   }
 
   private readonly take: OtherField = (entity, row, field) => {

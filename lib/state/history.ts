@@ -43,7 +43,7 @@ export class History {
   record(tick: number): void {
     const { table, tracks } = this;
     const { fieldAt, metaField } = table.blueprint;
-    const { entries, length } = table.journal;
+    const { entries, length } = table.journal.groups();
     let jumped: Set<number> | undefined;
     for (let group = 0; group < length; group = entries[group + 1]) {
       const row = entries[group];

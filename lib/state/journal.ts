@@ -1,5 +1,5 @@
 import type { Cell } from "../schema/cells.js";
-import { grown } from "./rows.js";
+import { grown, type RowList } from "./rows.js";
 
 export const GROUP_HEADER = 2;
 export const ENTRY_SIZE = 2;
@@ -11,6 +11,9 @@ export const ENTRY_SIZE = 2;
  *   entry: column, new word less previous word (for a string or list: an index into `previousHandles`)
  *
  * An entry whose value did not change reports its field all the same.
+ *
+ * A frame brings most of its changes by column. They wait in a sheet, and become groups only if
+ * somebody asks for `groups()`, which is how every reader gets at the entries.
  */
 export class Journal {
   entries = new Int32Array(0);
@@ -18,6 +21,11 @@ export class Journal {
   readonly previousHandles: Cell[] = [];
   /** Where the open group is. */
   start = 0;
+
+  /** `sheetRows` rows, and then as many changes for each of `sheetColumns`. A change of 0 is none. */
+  sheet = new Int32Array(0);
+  sheetRows = 0;
+  sheetColumns: readonly number[] = [];
 
   /** `groupSize` is the most that one group takes. */
   constructor(readonly groupSize: number) {}
@@ -50,6 +58,34 @@ export class Journal {
     else this.entries[this.start + 1] = this.length;
   }
 
+  beginSheet({ rows, length }: RowList, columns: readonly number[]): void {
+    const needed = length * (columns.length + 1);
+    if (needed > this.sheet.length) this.sheet = grown(this.sheet, needed);
+    this.sheet.set(rows.subarray(0, length));
+    this.sheetRows = length;
+    this.sheetColumns = columns.slice();
+  }
+
+  /** Opens a group for the sheet's row at this place, and moves its changes there. */
+  openFromSheet(place: number): void {
+    const { sheet, sheetRows, sheetColumns } = this;
+    this.open(sheet[place]);
+    for (let i = 0, at = place + sheetRows; i < sheetColumns.length; i++, at += sheetRows) {
+      if (sheet[at] !== 0) this.noteWord(sheetColumns[i], sheet[at]);
+      sheet[at] = 0;
+    }
+  }
+
+  /** The journal, with every change in a group. */
+  groups(): Pick<Journal, "entries" | "length"> {
+    for (let place = 0; place < this.sheetRows; place++) {
+      this.openFromSheet(place);
+      this.close();
+    }
+    this.sheetRows = 0;
+    return this;
+  }
+
   countGroups(limit: number): number {
     let count = 0;
     for (let group = 0; group < this.length && count < limit; group = this.entries[group + 1]) count++;
@@ -58,7 +94,7 @@ export class Journal {
 
   /** Visits each entry. Hot paths walk `entries` themselves. */
   forEach(visit: (row: number, column: number) => void): void {
-    const { entries, length } = this;
+    const { entries, length } = this.groups();
     for (let group = 0; group < length; group = entries[group + 1]) {
       for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {
         visit(entries[group], entries[at]);
@@ -67,7 +103,7 @@ export class Journal {
   }
 
   clear(): void {
-    this.length = 0;
+    this.length = this.sheetRows = 0;
     if (this.previousHandles.length > 0) this.previousHandles.length = 0;
   }
 }

@@ -8,13 +8,22 @@ import type { Table } from "./table.js";
  * Gives entities the fields that these groups of a journal name, from their rows. What it cannot
  * simply move goes to `other`, as do all the fields of the rows in `exempt`.
  */
-export type Move = (table: Table, entries: Int32Array, length: number, exempt: Int32Array, other: OtherField) => void;
+type Move = (table: Table, entries: Int32Array, length: number, exempt: Int32Array, other: OtherField) => void;
 export type OtherField = (entity: Entity, row: number, field: Field) => void;
 
-const moves = new WeakMap<Blueprint, Move>();
+/** Gives the entities of the journal's sheet its columns' fields, changed or not. False if it cannot. */
+type MoveSheet = (table: Table, exempt: Int32Array, other: OtherField) => boolean;
 
-export function moveOf(blueprint: Blueprint): Move {
-  if (!moves.has(blueprint)) moves.set(blueprint, generate(blueprint) ?? moveNothing);
+export interface Moves {
+  readonly groups: Move;
+  readonly sheet: MoveSheet | undefined;
+}
+
+const moves = new WeakMap<Blueprint, Moves>();
+
+export function movesOf(blueprint: Blueprint): Moves {
+  if (!moves.has(blueprint))
+    moves.set(blueprint, { groups: generate(blueprint) ?? moveNothing, sheet: generateForSheet(blueprint) });
   return moves.get(blueprint)!;
 }
 
@@ -35,15 +44,8 @@ const CHAIN_LENGTH = 12;
 function generate({ fields, columns, stride }: Blueprint): Move | undefined {
   const code = new Generator();
   const links = fields.map((field) => {
-    const { name, type, role, form, firstColumn } = field;
-    const isMovable = role === "state" && form === "field";
-    const patch =
-      isMovable && code.patch(type, code.property("entity", name), (i) => `words[base + ${firstColumn + i}]`);
-    const general = `other(entity, row, ${code.constant(field)});`;
-    // A write that throws, as to a frozen object, is tried again the general way, which reports it.
-    const move = patch
-      ? `try { if (isMovable && ${patch.test}) { ${patch.body} } else ${general} } catch { ${general} }`
-      : general;
+    const { type, firstColumn } = field;
+    const move = plainMove(code, field) ?? generalMove(code, field);
     const isOwn =
       type.columns.length === 1
         ? `column === ${firstColumn}`
@@ -59,12 +61,53 @@ function generate({ fields, columns, stride }: Blueprint): Move | undefined {
   const body = `
     const { words, entities } = table;
     groups: for (let group = 0, end = 0; group < length; group = end) {
-      const row = entries[group], entity = entities[row], base = Math.imul(row, ${stride});
       let at = group + ${GROUP_HEADER};
       end = entries[group + 1];
-      if (entity === undefined || at === end) continue;
-      const isMovable = (exempt[row >> 5] & (1 << row)) === 0;
+      if (at === end) continue;
+      ${entityAt("entries[group]", stride)}
       for (let column = entries[at]; ; ) { ${chains.join("\n")} }
     }`;
   return code.compile("table, entries, length, exempt, other", body) as Move | undefined;
+}
+
+/** A set of fields is one small integer. */
+const SHEET_FIELDS = 30;
+
+// It writes unchanged values too, as a branch on each would cost more. Only plain fields cannot tell.
+function generateForSheet({ fields, fieldAt, stride }: Blueprint): MoveSheet | undefined {
+  const code = new Generator();
+  const plainMoves = fields.slice(0, SHEET_FIELDS).map((field) => plainMove(code, field));
+  const body = `
+    const { words, entities, journal: { sheet, sheetRows, sheetColumns } } = table;
+    let wanted = 0;
+    for (const column of sheetColumns) {
+      const bit = ${code.constant(fieldAt.map(({ position }) => (plainMoves[position] ? 1 << position : 0)))}[column];
+      if (bit === 0) return false;
+      wanted |= bit;
+    }
+    for (let i = 0; i < sheetRows; i++) {
+      ${entityAt("sheet[i]", stride)}
+      ${plainMoves.map((move, position) => (move ? `if ((wanted & ${1 << position}) !== 0) { ${move} }` : "")).join("\n")}
+    }
+    return true;`;
+  return code.compile("table, exempt, other", body) as MoveSheet | undefined;
+}
+
+function entityAt(row: string, stride: number): string {
+  return `const row = ${row}, entity = entities[row], base = Math.imul(row, ${stride});
+    if (entity === undefined) continue;
+    const isMovable = (exempt[row >> 5] & (1 << row)) === 0;`;
+}
+
+function generalMove(code: Generator, field: Field): string {
+  return `other(entity, row, ${code.constant(field)});`;
+}
+
+function plainMove(code: Generator, field: Field): string | undefined {
+  const { name, type, role, form, firstColumn } = field;
+  if (role !== "state" || form !== "field") return undefined;
+  const patch = code.patch(type, code.property("entity", name), (i) => `words[(base + ${firstColumn + i}) | 0]`);
+  const general = generalMove(code, field);
+  // A write that throws, as to a frozen object, is tried again the general way, which reports it.
+  return patch && `try { if (isMovable && ${patch.test}) { ${patch.body} } else ${general} } catch { ${general} }`;
 }

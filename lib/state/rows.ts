@@ -10,6 +10,12 @@ export function lowestBit(bits: number): number {
   return 32 - Math.clz32(~bits & (bits - 1));
 }
 
+// For a few words, a loop is several times quicker than the call into the engine.
+function zero(words: Int32Array, from: number): void {
+  if (words.length - from > 32) words.fill(0, from);
+  else for (let i = from; i < words.length; i++) words[i] = 0;
+}
+
 const NO_WORDS = new Int32Array(0);
 
 /** A set of rows, as one bit each. Hot loops combine the words of several sets at once. */
@@ -22,6 +28,13 @@ export class RowSet {
 
   wordAt(index: number): number {
     return index < this.words.length ? this.words[index] : 0;
+  }
+
+  get size(): number {
+    const { words } = this;
+    let size = 0;
+    for (let i = 0; i < words.length; i++) size += countBits(words[i]);
+    return size;
   }
 
   isEmpty(): boolean {
@@ -42,10 +55,7 @@ export class RowSet {
   }
 
   clear(): void {
-    const { words } = this;
-    // For a few words, a loop is several times quicker than the call into the engine.
-    if (words.length > 32) words.fill(0);
-    else for (let i = 0; i < words.length; i++) words[i] = 0;
+    zero(this.words, 0);
   }
 
   /** The words, of which there are at least `count`. */
@@ -54,14 +64,12 @@ export class RowSet {
     return this.words;
   }
 
-  copy(other: RowSet): void {
-    const { length } = other.words;
-    if (length <= 32) {
-      this.clear();
-      return this.addAll(other);
-    }
-    this.reserve(length).set(other.words);
-    this.words.fill(0, length);
+  copy({ words: other }: RowSet): void {
+    const { length } = other;
+    const words = this.reserve(length);
+    if (length > 32) words.set(other);
+    else for (let i = 0; i < length; i++) words[i] = other[i];
+    zero(words, length);
   }
 
   addAll({ words: other }: RowSet): void {
@@ -97,6 +105,13 @@ export class RowList {
     this.reserve(this.length + 1)[this.length++] = row;
   }
 
+  append(source: Int32Array, from: number, to: number): void {
+    const rows = this.reserve(this.length + to - from);
+    let length = this.length | 0;
+    for (let i = from; i < to; i++) rows[length++] = source[i];
+    this.length = length;
+  }
+
   /** Becomes the rows in these words of a set. */
   fillFrom({ words }: RowSet, indices: RowList): this {
     this.length = 0;
@@ -107,21 +122,22 @@ export class RowList {
     return this;
   }
 
-  /** Becomes the rows in the first words of a set. */
-  fill({ words }: RowSet, wordCount = words.length): this {
-    let rows = this.reserve(32);
+  /** Becomes the rows in the first words of a set. `most` is an upper bound, which saves counting them. */
+  fill(set: RowSet, wordCount = set.words.length, most = set.size): this {
+    const { words } = set;
+    const rows = this.reserve(most + 1);
     let length = 0;
     for (let i = 0, count = Math.min(wordCount, words.length); i < count; i++) {
-      if (length + 32 > rows.length) rows = this.reserve(length + 32);
       // A word's first two rows are written whether or not they exist, and kept only if they do:
       // in a scattered set, a branch on that would be guessed wrong half the time.
+      const last = (i << 5) | 31;
       let bits = words[i];
-      rows[length] = (i << 5) | lowestBit(bits);
+      rows[length] = last - Math.clz32(bits & -bits);
       length = (length + +(bits !== 0)) | 0;
       bits &= bits - 1;
-      rows[length] = (i << 5) | lowestBit(bits);
+      rows[length] = last - Math.clz32(bits & -bits);
       length = (length + +(bits !== 0)) | 0;
-      for (bits &= bits - 1; bits !== 0; bits &= bits - 1) rows[length++] = (i << 5) | lowestBit(bits);
+      for (bits &= bits - 1; bits !== 0; bits &= bits - 1) rows[length++] = last - Math.clz32(bits & -bits);
     }
     this.length = length;
     return this;

@@ -90,7 +90,7 @@ export class Streams {
   /** Reads a table's journal. `isMuted` leaves fields out. */
   queueChanges(table: Table, tick: number, isMuted?: (row: number, field: Field) => boolean): void {
     const { journal, blueprint, entities } = table;
-    if (journal.length === 0) return;
+    if (journal.length + journal.sheetRows === 0) return;
     const { batch, watchers } = this;
     const wantsUpdates =
       blueprint.listeners.length > 0 || this.collectionsByType[table.type.index].some(hasUpdateSubscribers);
@@ -100,7 +100,7 @@ export class Streams {
     const hasRepeats =
       blueprint.sections.length > 1 || blueprint.isShared || blueprint.fields.some(({ type }) => type.refs.length > 0);
     const updates = hasRepeats ? new Map<number, Update>() : undefined;
-    const { entries, length } = journal;
+    const { entries, length } = journal.groups();
     for (let group = 0; group < length; group = entries[group + 1]) {
       const row = entries[group];
       const entity = entities[row];

@@ -110,6 +110,8 @@ export class Table {
 
   /** Reports fields whose cells are the same, but whose values on the entity are not. */
   touch(row: number, fields: readonly Field[]): void {
+    // A field's first group says what it was before.
+    this.journal.groups();
     this.journal.open(row);
     for (const { firstColumn } of fields) this.report(row, firstColumn, this.get(row, firstColumn));
     this.journal.close();

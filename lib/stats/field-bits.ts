@@ -25,7 +25,7 @@ export function addFieldBits(
     bits[column] += (writer.length + extraBits) * weights[column];
     writer.clear();
   };
-  const { entries, length } = table.journal;
+  const { entries, length } = table.journal.groups();
   for (let group = 0; group < length; group = entries[group + 1]) {
     const row = entries[group];
     for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {

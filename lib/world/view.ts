@@ -1,12 +1,15 @@
 import { REASONS, type WireReason } from "../protocol/frame-format.js";
 import type { Audience } from "../schema/options.js";
 import { RowSet } from "../state/rows.js";
+import { Nearby } from "./visibility/nearby.js";
 import type { WorldTable } from "./world-table.js";
 
 /** One peer's side of one table: what it may see, and what it holds. Each set is of rows. */
 export class View {
   /** As of the last tick. Where nothing is kept from the peer, it is the table's own set. */
   visible: RowSet;
+  /** Defined if the class has a position. */
+  readonly nearby: Nearby | undefined;
   readonly owned = new RowSet();
   /** What the peer spawned itself, and so has even while it loads a scene. */
   readonly spawned = new RowSet();
@@ -29,11 +32,13 @@ export class View {
   readonly awaited = new RowSet();
   /** The replica held all that it may as of the last frame, and its rights have not changed since. */
   isSettled = false;
-  private readonly buffers = [new RowSet(), new RowSet()];
+  /** What `visible` is while more than distance keeps rows from the peer. */
+  readonly restricted = new RowSet();
 
   constructor(readonly source: WorldTable) {
     const { encoders, groups } = source;
-    this.visible = this.buffers[0];
+    this.visible = this.restricted;
+    this.nearby = source.positions && new Nearby(source.positions);
     this.groups = groups.map(() => new RowSet());
     this.held = encoders.map(() => new RowSet());
     this.stale = encoders.map(() => new RowSet());
@@ -45,11 +50,9 @@ export class View {
     return to === "owner" ? this.owned : this.groups[this.source.groupNamed(to.group)!.index];
   }
 
-  /** An empty set to build the next `visible` in. */
-  nextVisible(): RowSet {
-    const next = this.buffers[this.visible === this.buffers[0] ? 1 : 0];
-    next.clear();
-    return next;
+  disown(row: number): void {
+    this.owned.delete(row);
+    this.nearby?.forget();
   }
 
   /** Shows or hides a row whatever the rules, or leaves it to them again. */
@@ -72,6 +75,7 @@ export class View {
   /** Forgets the rows that are about to be reused. */
   release(dying: RowSet): void {
     if (this.source.overrideCount > 0) dying.forEach((row) => this.override(row, undefined));
+    this.nearby?.rows.deleteAll(dying);
     this.owned.deleteAll(dying);
     this.spawned.deleteAll(dying);
     this.deferred.deleteAll(dying);

@@ -53,9 +53,13 @@ export class WorldTable {
 
   /** Some peer may be kept from some row. */
   get isRestricted(): boolean {
-    const { to } = this.table.blueprint.options;
+    return this.positions !== undefined || this.isFiltered;
+  }
+
+  /** By more than distance. */
+  get isFiltered(): boolean {
     return (
-      to !== undefined || this.positions !== undefined || this.rules.size + this.overrideCount + this.subObjectCount > 0
+      this.table.blueprint.options.to !== undefined || this.rules.size + this.overrideCount + this.subObjectCount > 0
     );
   }
 
@@ -82,7 +86,7 @@ export class WorldTable {
 
   encode(): void {
     const { isRestricted } = this;
-    for (const encoder of this.encoders) encoder.encode(!isRestricted && encoder.index === 0);
+    for (const encoder of this.encoders) encoder.encode(!isRestricted);
   }
 
   release(row: number): void {

@@ -90,7 +90,7 @@ export class Ownership {
   private transfer(root: Entity, owner: Session | undefined): void {
     if (this.ownerOf(root) === owner) return;
     for (const entity of this.core.store.familyOf(root)) {
-      this.end(entity)?.viewOf(entity).owned.delete(entity.net.row);
+      this.end(entity)?.viewOf(entity).disown(entity.net.row);
       entity.net.updateMeta({ ownerId: owner?.id ?? 0 });
       if (owner) this.begin(entity, owner);
     }

@@ -82,7 +82,7 @@ export class Upstream {
       rows.forEach((row) => arrivals.push({ id: ids[row], table, row }));
     if (arrivals.length > 0) clientWrites.receiveArrivals(session, arrivals);
     for (const { table, ids } of mirror.touched) {
-      const { entries, length } = table.journal;
+      const { entries, length } = table.journal.groups();
       for (let group = 0; group < length; group = entries[group + 1]) {
         const fields: Field[] = [];
         for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {

@@ -14,6 +14,7 @@ export class Outbox {
   /** More has piled up than a peer may have waiting. */
   isOverflowing = false;
   private messages: Message[] = [];
+
   private weighed = 0;
   private bytes = 0;
   private readonly subjects = new Set<Entity>();
@@ -30,6 +31,7 @@ export class Outbox {
   /** The state of `subject`, and of what the message refers to, goes in the same frame, whatever the budget. */
   push(message: Message, subject?: Entity): void {
     this.messages.push(message);
+
     if (subject) this.subjects.add(subject);
     if (message.type.refs.length === 0) return;
     const ids = new Set<number>();
@@ -54,6 +56,7 @@ export class Outbox {
   }
 
   take(views: readonly View[]): Message[] {
+    if (this.messages.length === 0) return [];
     const { messages, subjects } = this;
     if (subjects.size > 0) {
       for (const { net } of subjects) if (net.row >= 0) views[net.table.type.index].urgent.add(net.row);

@@ -91,8 +91,8 @@ export class Plan {
       if (gains) scratch.addAll(section.entering);
       writer.state(section.encoder, this.list(scratch));
     }
-    for (const { encoder, hasUpdated, isWhole, updated } of sections) {
-      if (hasUpdated) writer.delta(encoder, isWhole ? encoder.changedRows : this.list(updated));
+    for (const { encoder, hasUpdated, isWhole, isSweep, updated } of sections) {
+      if (hasUpdated) writer.delta(encoder, isWhole ? encoder.changedRows : this.list(updated), isSweep);
     }
     for (const section of sections) {
       if (section === main || !section.hasLeaving) continue;
@@ -147,6 +147,7 @@ export class Plan {
   }
 
   private list(rows: RowSet): RowList {
-    return list.fill(rows, this.source.table.rowWords);
+    const { rowWords } = this.source.table;
+    return list.fill(rows, rowWords, rowWords * 32);
   }
 }

@@ -1,7 +1,17 @@
 import type { SectionEncoder } from "../../protocol/section-encoder.js";
+import type { Audience } from "../../schema/options.js";
 import { countBits, RowList, RowSet } from "../../state/rows.js";
 import type { View } from "../view.js";
 import type { WorldTable } from "../world-table.js";
+
+const allowed = new RowSet();
+
+function wantedBy(view: View, to: Audience | undefined): RowSet {
+  if (!to) return view.visible;
+  allowed.copy(view.visible);
+  allowed.keepOnly(view.members(to));
+  return allowed;
+}
 
 /** What one section has for one peer. The flags say which sets have any rows. */
 export class SectionPlan {
@@ -16,6 +26,8 @@ export class SectionPlan {
   hasLeaving = false;
   /** The peer gets every delta of the tick. */
   isWhole = false;
+  /** The peer gets a delta for every row that it holds and keeps, so the rows need no naming. */
+  isSweep = false;
   /** It is what a peer that keeps up, and sees every row but no private field, would get. */
   isCommon = false;
   /** Whole records that are owed from before this tick. */
@@ -33,36 +45,35 @@ export class SectionPlan {
     const { to } = encoder.section;
     const count = this.source.table.rowWords;
     this.reset(count);
-    const visible = view.visible.reserve(count);
-    const allowed = to ? view.members(to).reserve(count) : visible;
+
+    const wanted = wantedBy(view, to).reserve(count);
     const held = view.held[encoder.index].reserve(count);
     const changed = encoder.changed.reserve(count);
     const updated = this.updated.words;
-    const edgeWords = edges.rows;
-    const isStale = +view.hasStale;
-    let edgeCount = 0;
+    const { hasStale } = view;
     let anyUpdated = 0;
     let missed = 0;
+    let idle = 0;
     for (let i = 0; i < count; i++) {
-      const wanted = visible[i] & allowed[i];
+      const wants = wanted[i];
       const holds = held[i];
       const changes = changed[i];
-      const updates = holds & wanted & changes;
+      const updates = holds & wants & changes;
       updated[i] = updates;
       anyUpdated |= updates;
       missed |= updates ^ changes;
-      edgeWords[edgeCount] = i;
-      edgeCount = (edgeCount + (+(holds !== wanted) | isStale)) | 0;
+      idle |= updates ^ (holds & wants);
+      if (holds !== wants || hasStale) edges.push(i);
     }
-    edges.length = edgeCount;
     this.hasUpdated = anyUpdated !== 0;
     this.isWhole = missed === 0;
-    for (let i = 0; i < edgeCount; i++)
-      this.makeEdge(view, edgeWords[i], visible[edgeWords[i]] & allowed[edgeWords[i]]);
+    for (let i = 0; i < edges.length; i++) this.makeEdge(view, edges.rows[i], wanted[edges.rows[i]]);
+    this.isSweep = encoder.index === 0 && this.hasUpdated && idle === 0 && !this.hasRefreshed;
     const isPlain = !this.hasRefreshed && !this.hasLeaving;
     this.isCommon =
       isPlain &&
-      (to ? !this.hasEntering && !this.hasUpdated : this.isWhole && this.backlog === 0 && this.seesTurnover(held));
+      (to ? !this.hasEntering && !this.hasUpdated : this.isWhole && this.backlog === 0 && this.seesTurnover(held)) &&
+      (!this.isSweep || this.holdsAll(view));
   }
 
   /** Leaves these rows for a later frame. */
@@ -70,7 +81,7 @@ export class SectionPlan {
     this.entering.deleteAll(rows);
     this.refreshed.deleteAll(rows);
     this.updated.deleteAll(rows);
-    this.isWhole = false;
+    this.isWhole = this.isSweep = false;
   }
 
   /** Notes in the view that the peer was sent this. */
@@ -80,13 +91,14 @@ export class SectionPlan {
     const count = isEverywhere ? source.table.rowWords : edges.length;
     if (count === 0) return;
     const held = view.held[this.encoder.index].words;
-    const stale = view.stale[this.encoder.index].reserve(source.table.rowWords);
+    const stale =
+      wasTrimmed || view.hasStale ? view.stale[this.encoder.index].reserve(source.table.rowWords) : undefined;
     const dying = source.dying.reserve(source.table.rowWords);
     const changed = this.encoder.changed.words;
     for (let at = 0; at < count; at++) {
       const i = isEverywhere ? at : edges.rows[at];
       const kept = held[i] & ~this.leaving.words[i] & ~dying[i];
-      stale[i] = kept & (stale[i] | changed[i]) & ~(this.refreshed.words[i] | this.updated.words[i]);
+      if (stale) stale[i] = kept & (stale[i] | changed[i]) & ~(this.refreshed.words[i] | this.updated.words[i]);
       held[i] = kept | (this.entering.words[i] & ~dying[i]);
     }
   }
@@ -99,7 +111,7 @@ export class SectionPlan {
     for (let at = 0; at < edges.length; at++)
       entering[edges.rows[at]] = refreshed[edges.rows[at]] = leaving[edges.rows[at]] = 0;
     this.updated.reserve(count);
-    edges.reserve(count);
+    edges.length = 0;
     this.hasEntering = this.hasRefreshed = this.hasLeaving = false;
     this.backlog = 0;
   }
@@ -108,8 +120,8 @@ export class SectionPlan {
     const { source, encoder } = this;
     const held = view.held[encoder.index].words[i];
     // An entity that came and went within the tick is sent only for the sake of a call.
-    const enters = wanted & ~held & (~source.dying.wordAt(i) | view.urgent.wordAt(i));
-    const refreshes = wanted & held & view.stale[encoder.index].wordAt(i);
+    const enters = wanted & ~held & (source.hasTurnover ? ~source.dying.wordAt(i) | view.urgent.wordAt(i) : -1);
+    const refreshes = view.hasStale ? wanted & held & view.stale[encoder.index].wordAt(i) : 0;
     const leaves = held & ~wanted;
     this.entering.words[i] = enters;
     this.refreshed.words[i] = refreshes;
@@ -120,6 +132,16 @@ export class SectionPlan {
     this.hasLeaving ||= leaves !== 0;
     this.isWhole &&= refreshes === 0;
     this.backlog += countBits((enters & ~source.capture.fresh.wordAt(i)) | refreshes);
+  }
+
+  /** A sweep means other rows to a peer that holds other rows. */
+  private holdsAll(view: View): boolean {
+    const { table, capture } = this.source;
+    if (view.visible === table.used) return true;
+    const held = view.held[0].words;
+    for (let i = 0; i < table.rowWords; i++)
+      if (held[i] !== (table.used.words[i] & ~capture.fresh.wordAt(i))) return false;
+    return true;
   }
 
   /** Whether the peer gets each spawn and despawn of the tick, and no others. */

@@ -1,22 +1,13 @@
-import { grown } from "../../state/rows.js";
+import { grown, type RowList } from "../../state/rows.js";
 
 export const AXES = 3;
-/** An entity that is in view stays so up to this many radii away. */
-const HYSTERESIS = 1.1;
 const CELLS_PER_RADIUS = 3;
-
-export interface Sphere {
-  /** x, y and z. */
-  readonly center: Float64Array;
-  readonly radius: number;
-  /** Without depth, z does not count. */
-  readonly hasDepth: boolean;
-}
+const NOWHERE = -1;
 
 /**
- * Points, counting-sorted into cells anew each tick. The cell size follows the viewers' radius,
+ * Points, counting-sorted into cells. The cell size follows the viewers' radius,
  * and cell coordinates wrap, so the world needs no bounds: far points that share a cell fail the
- * exact test. Cells along x are adjacent, so a query reads a few long runs.
+ * caller's exact test. Cells along x are adjacent, so a query reads a few long runs.
  */
 export class Grid {
   private scale = 1;
@@ -26,7 +17,8 @@ export class Grid {
   private starts = new Int32Array(2);
   private cells = new Int32Array(0);
   private rows = new Int32Array(0);
-  private points = new Float64Array(0);
+
+  constructor(private readonly axes: number) {}
 
   build(coordinates: Float64Array, rowCount: number, typicalRadius: number): void {
     this.scale = CELLS_PER_RADIUS / typicalRadius;
@@ -35,12 +27,12 @@ export class Grid {
     if (rowCount > this.rows.length) {
       this.rows = grown(this.rows, rowCount);
       this.cells = new Int32Array(this.rows.length);
-      this.points = new Float64Array(this.rows.length * AXES);
     }
-    const { starts, cells, rows, points, scale } = this;
+    const { starts, cells, rows, scale } = this;
     const [width, height, depth] = this.sizes;
     starts.fill(0, 0, cellCount + 2);
     for (let row = 0, at = 0; row < rowCount; row++, at += AXES) {
+      cells[row] = NOWHERE;
       if (Number.isNaN(coordinates[at])) continue;
       const x = Math.floor(coordinates[at] * scale) & (width - 1);
       const y = Math.floor(coordinates[at + 1] * scale) & (height - 1);
@@ -48,23 +40,16 @@ export class Grid {
       starts[(cells[row] = (z * height + y) * width + x) + 2]++;
     }
     for (let cell = 2; cell < cellCount + 2; cell++) starts[cell] += starts[cell - 1];
-    for (let row = 0, at = 0; row < rowCount; row++, at += AXES) {
-      if (Number.isNaN(coordinates[at])) continue;
-      const index = starts[cells[row] + 1]++;
-      rows[index] = row;
-      points[index * AXES] = coordinates[at];
-      points[index * AXES + 1] = coordinates[at + 1];
-      points[index * AXES + 2] = coordinates[at + 2];
-    }
+    for (let row = 0; row < rowCount; row++) if (cells[row] !== NOWHERE) rows[starts[cells[row] + 1]++] = row;
   }
 
-  /** Sets the bit of each row within the sphere, and of each in `previous` that is nearly so. */
-  query(sphere: Sphere, usesDepth: boolean, previous: Int32Array, found: Int32Array): void {
-    const { scale, starts } = this;
+  /** Adds the rows of each cell that the sphere touches. Without depth, z does not count. */
+  collect(center: Float64Array, radius: number, usesDepth: boolean, found: RowList): void {
+    const { scale, starts, rows } = this;
     const [width, height, depth] = this.sizes;
-    const { center } = sphere;
+
     // A hair more, so that rounding cannot lose a point on the rim.
-    const reach = sphere.radius * HYSTERESIS * scale * 1.0001;
+    const reach = radius * scale * 1.0001;
     const centerY = center[1] * scale;
     const firstY = Math.floor(centerY - reach);
     const spanY = Math.floor(centerY + reach) - firstY + 1;
@@ -81,41 +66,16 @@ export class Grid {
         const spanX = Math.floor(center[0] * scale + chord) - firstX + 1;
         const from = spanX < width ? firstX & (width - 1) : 0;
         const to = from + (spanX < width ? spanX : width);
-        this.test(starts[line + from], starts[line + Math.min(to, width)], sphere, usesDepth, previous, found);
-        if (to > width) this.test(starts[line], starts[line + to - width], sphere, usesDepth, previous, found);
+        found.append(rows, starts[line + from], starts[line + Math.min(to, width)]);
+        if (to > width) found.append(rows, starts[line], starts[line + to - width]);
       }
-    }
-  }
-
-  // No branches on the outcome: the processor could not predict them.
-  private test(
-    from: number,
-    to: number,
-    { center, radius }: Sphere,
-    usesDepth: boolean,
-    previous: Int32Array,
-    found: Int32Array,
-  ): void {
-    const { points, rows } = this;
-    const x = center[0];
-    const y = center[1];
-    const z = center[2];
-    const inner = radius * radius;
-    const outer = inner * HYSTERESIS * HYSTERESIS;
-    for (let index = from; index < to; index++) {
-      const dx = points[index * AXES] - x;
-      const dy = points[index * AXES + 1] - y;
-      const dz = usesDepth ? points[index * AXES + 2] - z : 0;
-      const distance = dx * dx + dy * dy + dz * dz;
-      const row = rows[index];
-      found[row >> 5] |= (+(distance <= inner) << row) | ((+(distance <= outer) << row) & previous[row >> 5]);
     }
   }
 
   /** Enough cells to cover the points, but no more than about two for each. */
   private chooseSizes(coordinates: Float64Array, rowCount: number): number {
     const { sizes } = this;
-    for (let axis = 0; axis < AXES; axis++) {
+    for (let axis = 0; axis < this.axes; axis++) {
       let min = Infinity;
       let max = -Infinity;
       for (let at = axis; at < rowCount * AXES; at += AXES) {

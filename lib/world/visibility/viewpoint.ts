@@ -1,14 +1,16 @@
 import { requireArgument } from "../../schema/field-type.js";
 import type { Entity } from "../../state/entity.js";
-import { AXES, type Sphere } from "./grid.js";
+import { AXES } from "./grid.js";
 import type { Positions } from "./positions.js";
 
 /** Coordinates in the order that a class's `position` names them. */
 export type Point = { readonly x: number; readonly y: number; readonly z?: number } | readonly number[];
 
 /** Where one peer looks from, and how far. */
-export class Viewpoint implements Sphere {
+export class Viewpoint {
+  /** x, y and z. */
   readonly center = new Float64Array(AXES);
+  /** Without depth, z does not count. */
   hasDepth: boolean;
 
   private constructor(

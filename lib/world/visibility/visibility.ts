@@ -44,21 +44,19 @@ export class Visibility {
 
   /** Reads what all peers' views depend on. */
   prepare(): void {
-    const { tables, sessions } = this.core;
+    const { tables, roster } = this.core;
     for (const table of tables) if (table.groups.length > 0) this.refreshGroups(table);
     if (!tables.some(({ positions }) => positions)) return;
     const radii: number[] = [];
-    for (const { viewpoint } of sessions.values()) {
-      viewpoint?.refresh();
-      if (viewpoint) radii.push(viewpoint.radius);
-    }
+    for (const { viewpoint } of roster.list) if (viewpoint) radii.push(viewpoint.radius);
     if (radii.length === 0) return;
     const median = Math.min(Float64Array.from(radii).sort()[radii.length >> 1], Number.MAX_VALUE);
-    for (const { positions, subObjects } of tables) positions?.refresh(subObjects, median);
+    for (const { positions, subObjects, capture } of tables) positions?.refresh(subObjects, capture.fresh, median);
   }
 
   update(session: Session): void {
     const isLoading = this.core.scenes.isLoading(session);
+    session.viewpoint?.refresh();
     for (const view of session.views) {
       const { source } = view;
       if (source.isRestricted || isLoading) view.visible = this.visibleRoots(session, view, isLoading);
@@ -85,16 +83,12 @@ export class Visibility {
 
   private visibleRoots(session: Session, view: View, isLoading: boolean): RowSet {
     const { source } = view;
-    const { table, positions } = source;
-    const { viewpoint } = session;
-    const visible = view.nextVisible();
-    if (!positions) {
-      visible.addAll(table.used);
-    } else if (viewpoint) {
-      const wasVisible = view.visible === table.used ? view.held[0] : view.visible;
-      const usesDepth = viewpoint.hasDepth && positions.hasDepth;
-      positions.grid.query(viewpoint, usesDepth, wasVisible.reserve(table.rowWords), visible.reserve(table.rowWords));
-    }
+    const { table } = source;
+    view.nearby?.update(session.viewpoint);
+    const near = view.nearby?.rows;
+    // Where only distance and ownership count, the near rows serve as they are, with no copy.
+    const visible = near && !source.isFiltered && !isLoading ? near : view.restricted;
+    if (visible !== near) visible.copy(near ?? table.used);
     if (source.subObjectCount > 0) visible.deleteAll(source.subObjects);
     this.applyRules(session, view, visible);
     if (source.subObjectCount > 0) visible.deleteAll(source.subObjects);

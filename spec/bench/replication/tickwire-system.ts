@@ -87,7 +87,10 @@ export function tickwireSystem(options: SystemOptions): System {
       for (const client of clients) client.deliverToWorld();
       world.step();
       let bytes = 0;
-      for (const client of clients) [bytes, client.bytes] = [bytes + client.bytes, 0];
+      for (const client of clients) {
+        bytes += client.bytes;
+        client.bytes = 0;
+      }
       return bytes;
     },
     decode: () => clients[0].deliverToReplica(),

@@ -1,0 +1,98 @@
+import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
+import { RowList, RowSet } from "../state/rows.js";
+import type { Table } from "../state/table.js";
+import { BitWriter } from "./bits.js";
+import { Coding, fitsField, slotBits, slotOffset } from "./coding.js";
+import { writeRows } from "./row-codec.js";
+import { difference } from "./word-codec.js";
+
+const chosenPlaces = new RowList();
+const chosenRows = new RowList();
+
+/** One tick's steps under a coding: the same fields for each row that changed in section 0, end to end. */
+export class Steps {
+  readonly coding: Coding;
+  readonly rows = new RowSet();
+  readonly list = new RowList();
+  /** The journal's groups that have more to say than their steps, and their places in `list`. */
+  readonly unfinished = new RowList();
+  private readonly places = new RowList();
+  private readonly writer = new BitWriter();
+
+  constructor(private readonly table: Table) {
+    this.coding = new Coding(table.blueprint.columns);
+  }
+
+  encode(): void {
+    const { journal, rowWords, blueprint } = this.table;
+    const { entries } = journal;
+    const length = journal.length | 0;
+    const end = blueprint.sections[0].end | 0;
+    const { slots } = this.coding;
+    const size = this.coding.size | 0;
+    const most = Math.min(rowWords * 32, (length / (GROUP_HEADER + ENTRY_SIZE)) | 0);
+    const room = Math.ceil((most * size) / 32) + 2;
+    this.writer.clear();
+    this.rows.clear();
+    this.unfinished.length = this.places.length = 0;
+    const out = this.writer.reserve(room).fill(0, 0, room);
+    const changed = this.rows.reserve(rowWords);
+    const rows = this.list.reserve(most);
+    let position = 0;
+    let count = 0;
+    for (let group = 0, next = 0; group < length; group = next) {
+      const row = entries[group];
+      let at = (group + GROUP_HEADER) | 0;
+      next = entries[(group + 1) | 0];
+      if (entries[at] >= end) continue;
+      let isFinished = true;
+      for (; at < next; at = (at + ENTRY_SIZE) | 0) {
+        const column = entries[at];
+        const slot = slots[column];
+        const step = difference(entries[(at + 1) | 0], slotBits(slot));
+        if (fitsField(step, slot)) {
+          const field = (position + slotOffset(slot)) | 0;
+          out[field >> 5] |= step << field;
+          out[(field >> 5) + 1] |= (step >>> 1) >>> ~field;
+        } else if (column < end) {
+          isFinished = false;
+        }
+      }
+      if (!isFinished) {
+        this.unfinished.push(group);
+        this.places.push(count);
+      }
+      changed[row >> 5] |= 1 << row;
+      rows[count] = row;
+      count = (count + 1) | 0;
+      position = (position + size) | 0;
+    }
+    this.writer.length = position;
+    this.list.length = count;
+  }
+
+  copyAll(out: BitWriter): void {
+    out.copy(this.writer.words, 0, this.writer.length);
+    writePlaces(out, this.places);
+  }
+
+  /** Returns those of the rows that are in `recorded`. */
+  copyTo(out: BitWriter, { rows, length }: RowList, recorded: RowSet): RowList {
+    const { size } = this.coding;
+    const all = this.list.rows;
+    chosenPlaces.length = chosenRows.length = 0;
+    for (let i = 0, place = 0; i < length; i++) {
+      while (all[place] < rows[i]) place++;
+      out.copy(this.writer.words, place * size, (place + 1) * size);
+      if (!recorded.has(rows[i])) continue;
+      chosenPlaces.push(i);
+      chosenRows.push(rows[i]);
+    }
+    writePlaces(out, chosenPlaces);
+    return chosenRows;
+  }
+}
+
+function writePlaces(out: BitWriter, places: RowList): void {
+  if (out.flag(places.length > 0)) writeRows(out, places);
+}
