@@ -7,19 +7,22 @@ import { build } from "rolldown";
 const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = Object.values(exports).flatMap((it) => it.default?.match(/^\.\/dist\/(.*)\.js$/)[1] ?? []);
 
-/** V8 takes a declared function or class for a variable, and checks it at each call, even an inlined one. */
+/**
+ * V8 takes a declared function or class for a variable, and checks it at each call, even an inlined one,
+ * so they become constants. Scratch objects are marked, so that a game's bundler drops the unused ones.
+ */
 function bindAsConstants(code) {
-  const hoisted = [];
-  const rest = this.parse(code).body.flatMap(({ type, kind, id, declarations, start, end }) => {
+  const [imports, functions, others] = [[], [], []];
+  for (const { type, id, declarations, start, end } of this.parse(code).body) {
     const text = code.slice(start, end);
-    if (type === "FunctionDeclaration")
-      hoisted.push(`const ${id.name} = ${text.replace(/(function\*?) [\w$]+/, "$1")};`);
-    else if (kind === "var" && declarations[0].init?.type === "ClassExpression") return text.replace("var", "const");
-    else return text;
-    return [];
-  });
-  const imports = rest.filter((text) => text.startsWith("import "));
-  return [...imports, ...hoisted, ...rest.filter((text) => !text.startsWith("import ")), ""].join("\n");
+    const value = declarations?.[0].init?.type;
+    if (type === "ImportDeclaration") imports.push(text);
+    else if (type === "FunctionDeclaration")
+      functions.push(`const ${id.name} = ${text.replace(` ${id.name}(`, " (")};`);
+    else if (value === "ClassExpression") others.push(text.replace(/^var/, "const"));
+    else others.push(value === "NewExpression" ? text.replace("= new", "= /* @__PURE__ */ new") : text);
+  }
+  return [...imports, ...functions, ...others, ""].join("\n");
 }
 
 rmSync("dist", { recursive: true, force: true });

@@ -1,4 +1,4 @@
-import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
+import { ENTRY_SIZE, GROUP_HEADER, type Journal } from "../state/journal.js";
 import { IS_WORD, type Table } from "../state/table.js";
 import { type Coding, MAX_CODED_COLUMNS } from "./coding.js";
 import { difference, differenceBits } from "./word-codec.js";
@@ -7,12 +7,18 @@ const SAMPLES = 256;
 /** What a step costs in a record beside its code, roughly: its column, and a share of the record's place. */
 const INDEX_BITS = 7;
 
+export function countGroups({ entries, length }: Journal, limit: number): number {
+  let count = 0;
+  for (let group = 0; group < length && count < limit; group = entries[group + 1]) count++;
+  return count;
+}
+
 /** Makes the coding suit a sample of the table's journal. */
 export function tune(coding: Coding, table: Table): void {
   const { entries, length } = table.journal;
   const { columns, sections } = table.blueprint;
   const steps = new Map<number, number[]>();
-  const every = Math.ceil(table.journal.countGroups(Infinity) / SAMPLES);
+  const every = Math.ceil(countGroups(table.journal, Infinity) / SAMPLES);
   let sampled = 0;
   for (let group = 0, index = 0; group < length; group = entries[group + 1], index++) {
     if (index % every !== 0) continue;

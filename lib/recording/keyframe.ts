@@ -1,4 +1,6 @@
-import { FrameWriter } from "../protocol/frame-writer.js";
+import { BitWriter } from "../protocol/bits.js";
+import { BlockWriter } from "../protocol/block-writer.js";
+import { beginFrame, finishFrame } from "../protocol/frame-writer.js";
 import type { Message } from "../protocol/message.js";
 import { type MirrorTable, UNMAPPED } from "../protocol/mirror-table.js";
 import type { Mirror } from "../protocol/mirror.js";
@@ -34,8 +36,9 @@ export function holdingsOf({ tick, tables }: Mirror): Holdings {
 
 /** One ordinary frame that takes a reader from what it holds to what a mirror holds. */
 export function keyframe(mirror: Mirror, held: Holdings, messages: readonly Message[]): Uint8Array {
-  const writer = new FrameWriter();
-  writer.begin(mirror.tick - held.tick);
+  const out = new BitWriter();
+  const writer = new BlockWriter(out);
+  beginFrame(out, mirror.tick - held.tick);
   for (let index = 0; index < Math.max(mirror.tables.length, held.ids.length); index++) {
     const source = mirror.tableAt(index);
     const { table, ids, wireRows } = source;
@@ -61,5 +64,5 @@ export function keyframe(mirror: Mirror, held: Holdings, messages: readonly Mess
       writer.revoke(encoder, lists(rows.filter((row) => isKept(row) && !source.holds(row, encoder.index)))[1]);
     }
   }
-  return writer.finish(messages);
+  return finishFrame(out, messages);
 }

@@ -1,9 +1,10 @@
-import { FrameWriter } from "../protocol/frame-writer.js";
+import { BitWriter } from "../protocol/bits.js";
+import { beginFrame, finishFrame } from "../protocol/frame-writer.js";
 import type { Message } from "../protocol/message.js";
 import { allFinite } from "../schema/cells.js";
 import type { ReplicaCore } from "./core.js";
 
-const writer = new FrameWriter();
+const writer = new BitWriter();
 
 /** What a replica sends: messages, and the state that it writes. A frame's tick is the last seen. */
 export class Uplink {
@@ -53,9 +54,10 @@ export class Uplink {
     this.isPending = false;
     const outgoing = this.core.authoring?.outgoing;
     outgoing?.capture(localTick);
-    writer.begin(store.tick - this.lastTick);
+    beginFrame(writer, store.tick - this.lastTick);
+    const emptyLength = writer.length;
     outgoing?.write(writer);
-    const frame = writer.hasBlocks || messages.length > 0 ? writer.finish(messages) : undefined;
+    const frame = writer.length > emptyLength || messages.length > 0 ? finishFrame(writer, messages) : undefined;
     outgoing?.settle(localTick);
     if (!frame) return;
     this.lastTick = store.tick;

@@ -86,22 +86,6 @@ export class Journal {
     return this;
   }
 
-  countGroups(limit: number): number {
-    let count = 0;
-    for (let group = 0; group < this.length && count < limit; group = this.entries[group + 1]) count++;
-    return count;
-  }
-
-  /** Visits each entry. Hot paths walk `entries` themselves. */
-  forEach(visit: (row: number, column: number) => void): void {
-    const { entries, length } = this.groups();
-    for (let group = 0; group < length; group = entries[group + 1]) {
-      for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {
-        visit(entries[group], entries[at]);
-      }
-    }
-  }
-
   clear(): void {
     this.length = this.sheetRows = 0;
     if (this.previousHandles.length > 0) this.previousHandles.length = 0;

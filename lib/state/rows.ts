@@ -112,16 +112,6 @@ export class RowList {
     this.length = length;
   }
 
-  /** Becomes the rows in these words of a set. */
-  fillFrom({ words }: RowSet, indices: RowList): this {
-    this.length = 0;
-    for (let at = 0; at < indices.length; at++) {
-      const i = indices.rows[at];
-      for (let bits = words[i]; bits !== 0; bits &= bits - 1) this.push((i << 5) | lowestBit(bits));
-    }
-    return this;
-  }
-
   /** Becomes the rows in the first words of a set. `most` is an upper bound, which saves counting them. */
   fill(set: RowSet, wordCount = set.words.length, most = set.size): this {
     const { words } = set;

@@ -1,4 +1,4 @@
-import type { FrameWriter } from "../../protocol/frame-writer.js";
+import type { BlockWriter } from "../../protocol/block-writer.js";
 import { SectionEncoder } from "../../protocol/section-encoder.js";
 import type { Field } from "../../schema/blueprint.js";
 import { Capture, type CaptureContext } from "../../state/capture.js";
@@ -63,7 +63,7 @@ export class OutgoingTable {
     this.silent.addAll(this.ending.despawned);
   }
 
-  write(writer: FrameWriter): void {
+  write(writer: BlockWriter): void {
     const { encoders, unsent, ending } = this;
     const { index } = this.table.type;
     for (const encoder of encoders) encoder.encode(true);

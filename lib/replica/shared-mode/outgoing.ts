@@ -1,4 +1,5 @@
-import type { FrameWriter } from "../../protocol/frame-writer.js";
+import type { BitWriter } from "../../protocol/bits.js";
+import { BlockWriter } from "../../protocol/block-writer.js";
 import type { Identified } from "../../schema/field-type.js";
 import type { CaptureContext } from "../../state/capture.js";
 import type { Store } from "../../state/store.js";
@@ -38,7 +39,8 @@ export class Outgoing {
     for (const { capture } of this.tables) capture.run(tick);
   }
 
-  write(writer: FrameWriter): void {
+  write(out: BitWriter): void {
+    const writer = new BlockWriter(out);
     for (const table of this.tables) table.write(writer);
   }
 

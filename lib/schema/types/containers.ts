@@ -34,15 +34,14 @@ function copyItems<C extends Indexed>(list: C, entries: readonly Entry[]): C {
   return list;
 }
 
-export const arrays: Container<unknown[]> = {
-  ...indexed,
+export const arrays: Container<unknown[]> = /* @__PURE__ */ Object.assign({}, indexed, {
   expected: "an Array",
   accepts: Array.isArray,
-  fill(list = [], entries) {
+  fill(list: unknown[] = [], entries: readonly Entry[]) {
     if (list.length > entries.length) list.length = entries.length;
     return copyItems(list, entries);
   },
-};
+});
 
 export function typedArrays(Class: new (length: number) => Indexed): Container<Indexed> {
   return {

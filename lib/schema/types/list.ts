@@ -118,7 +118,7 @@ export class ListType<T> extends FieldType<T> {
     suspect.key = suspect.item = undefined;
     if (count !== 1) return count === 0;
     if (key && (key.write(heldKey, scratch, 0, scope) || !sameCells(scratch, 0, next, at, this.itemAt))) return false;
-    if (item.isMutable && Array.isArray(list) && list.indexOf(heldItem) !== list.lastIndexOf(heldItem)) return false;
+    if (item.isMutable && Array.isArray(list) && list.includes(heldItem, list.indexOf(heldItem) + 1)) return false;
     const patched = item.read(next, at + this.itemAt, heldItem, scope);
     if (!Object.is(patched, heldItem)) container.set!(list, at / this.stride, heldKey, patched);
     return true;

@@ -106,7 +106,11 @@ export class Upstream {
     limiter.charge(arrivals.length, 0);
     const rows = new Set<number>();
     arrivals.forEach((row) => rows.add(row));
-    table.journal.forEach((row, column) => table.handleAt[column] !== IS_WORD && rows.add(row));
+    const { entries, length } = table.journal.groups();
+    for (let group = 0; group < length; group = entries[group + 1]) {
+      for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE)
+        if (table.handleAt[entries[at]] !== IS_WORD) rows.add(entries[group]);
+    }
     for (const row of rows) {
       const weight =
         table.stride * 4 + weigh(table.handles.slice(row * table.handleStride, (row + 1) * table.handleStride));

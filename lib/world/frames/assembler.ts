@@ -1,5 +1,6 @@
-import type { Slab } from "../../protocol/bits.js";
-import { FrameWriter } from "../../protocol/frame-writer.js";
+import { BitWriter, type Slab } from "../../protocol/bits.js";
+import { BlockWriter } from "../../protocol/block-writer.js";
+import { beginFrame, finishFrame } from "../../protocol/frame-writer.js";
 import type { Message } from "../../protocol/message.js";
 import type { WorldCore } from "../core.js";
 import type { Session } from "../session.js";
@@ -14,7 +15,7 @@ const CATCH_UP_BYTES_PER_TICK = 1 << 20;
 /** What cannot wait is charged to a budget only up to this share, so that the rest still moves. */
 const MAX_REQUIRED_SHARE = 0.9;
 
-const writer = new FrameWriter();
+const writer = new BitWriter();
 
 /** Makes each peer's frame from the tick's records. */
 export class Assembler {
@@ -91,14 +92,15 @@ export class Assembler {
   }
 
   private write(ticks: number, messages: readonly Message[], slab?: Slab): Uint8Array {
-    writer.begin(ticks);
+    beginFrame(writer, ticks);
+    const blocks = new BlockWriter(writer);
     for (const plan of this.plans) {
       const start = writer.length;
-      plan.write(writer);
+      plan.write(blocks);
       if (slab) plan.ownBits = writer.length - start;
       else plan.commonBits = writer.length - start;
     }
-    return writer.finish(messages, slab);
+    return finishFrame(writer, messages, slab);
   }
 }
 

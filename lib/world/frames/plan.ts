@@ -1,4 +1,4 @@
-import type { FrameWriter } from "../../protocol/frame-writer.js";
+import type { BlockWriter } from "../../protocol/block-writer.js";
 import { REASONS } from "../../protocol/frame-format.js";
 import { RowList, RowSet } from "../../state/rows.js";
 import type { View } from "../view.js";
@@ -67,7 +67,7 @@ export class Plan {
     return bits;
   }
 
-  write(writer: FrameWriter): void {
+  write(writer: BlockWriter): void {
     if (this.isEmpty) return;
     const { view, source, sections } = this;
     const [main] = sections;
@@ -78,12 +78,12 @@ export class Plan {
         writer.drop(
           source.index,
           reason,
-          view.hasGone ? this.list(view.gone[reason]) : list.fillFrom(main.leaving, main.edges),
+          view.hasGone ? this.list(view.gone[reason]) : main.listAtEdges(main.leaving, list),
         );
     }
     const { entities } = source.table;
     if (main.hasEntering)
-      writer.spawn(main.encoder, list.fillFrom(main.entering, main.edges), (row) => entities[row]!.net.id);
+      writer.spawn(main.encoder, main.listAtEdges(main.entering, list), (row) => entities[row]!.net.id);
     for (const section of sections) {
       const gains = section !== main && section.hasEntering;
       if (!gains && !section.hasRefreshed) continue;
@@ -130,7 +130,7 @@ export class Plan {
     });
   }
 
-  private writeDespawns(writer: FrameWriter): void {
+  private writeDespawns(writer: BlockWriter): void {
     const { source, view } = this;
     const [main] = this.sections;
     scratch.copy(view.held[0]);

@@ -1,6 +1,6 @@
 import type { SectionEncoder } from "../../protocol/section-encoder.js";
 import type { Audience } from "../../schema/options.js";
-import { countBits, RowList, RowSet } from "../../state/rows.js";
+import { countBits, lowestBit, RowList, RowSet } from "../../state/rows.js";
 import type { View } from "../view.js";
 import type { WorldTable } from "../world-table.js";
 
@@ -33,7 +33,7 @@ export class SectionPlan {
   /** Whole records that are owed from before this tick. */
   backlog = 0;
   /** The words of the sets in which rows enter, leave or are refreshed. Most ticks have few. */
-  readonly edges = new RowList();
+  private readonly edges = new RowList();
 
   constructor(
     private readonly source: WorldTable,
@@ -74,6 +74,17 @@ export class SectionPlan {
       isPlain &&
       (to ? !this.hasEntering && !this.hasUpdated : this.isWhole && this.backlog === 0 && this.seesTurnover(held)) &&
       (!this.isSweep || this.holdsAll(view));
+  }
+
+  /** Lists a set that has rows only in the words of `edges`. */
+  listAtEdges({ words }: RowSet, list: RowList): RowList {
+    const { rows: indices, length } = this.edges;
+    list.length = 0;
+    for (let at = 0; at < length; at++) {
+      const i = indices[at];
+      for (let bits = words[i]; bits !== 0; bits &= bits - 1) list.push((i << 5) | lowestBit(bits));
+    }
+    return list;
   }
 
   /** Leaves these rows for a later frame. */
