@@ -14,10 +14,7 @@ export function readDeltas(reader: BitReader, table: Table, section: Section, co
   const { journal } = table;
   const { rows, length } = list;
   if (coding.size === 0) {
-    for (let i = 0; i < length; i++) {
-      journal.open(rows[i]);
-      readRecord(reader, table, section, coding, rows[i]);
-    }
+    for (let i = 0; i < length; i++) readRecord(reader, table, section, coding, rows[i]);
     return;
   }
   const start = reader.at;
@@ -26,10 +23,7 @@ export function readDeltas(reader: BitReader, table: Table, section: Section, co
   for (let index = 0; index < coding.columns.length; index++) readSteps(reader.words, start, table, coding, index);
   if (!reader.flag()) return;
   readRows(reader, length, places);
-  for (let i = 0; i < places.length; i++) {
-    journal.openFromSheet(places.rows[i]);
-    readRecord(reader, table, section, coding, rows[places.rows[i]]);
-  }
+  for (let i = 0; i < places.length; i++) readRecord(reader, table, section, coding, rows[places.rows[i]]);
 }
 
 /** One column of every row. No step waits for another, and nothing branches on one. */
@@ -55,11 +49,12 @@ function readSteps(source: Int32Array, start: number, table: Table, coding: Codi
   }
 }
 
-/** Reads what `writeRecord` wrote into the journal's open group, and closes that. */
+/** Reads what `writeRecord` wrote. */
 function readRecord(reader: BitReader, table: Table, { first, end }: Section, { slots }: Coding, row: number): void {
   const { words, journal, maxima } = table;
   const base = Math.imul(row, table.stride);
   let column = first;
+  journal.open(row);
   do {
     column += reader.golomb(0);
     if (column >= end) malformed("a column is out of range");

@@ -26,6 +26,8 @@ export class Journal {
   sheet = new Int32Array(0);
   sheetRows = 0;
   sheetColumns: readonly number[] = [];
+  /** Where among the groups the sheet came. */
+  private sheetStart = 0;
 
   /** `groupSize` is the most that one group takes. */
   constructor(readonly groupSize: number) {}
@@ -63,26 +65,30 @@ export class Journal {
     if (needed > this.sheet.length) this.sheet = grown(this.sheet, needed);
     this.sheet.set(rows.subarray(0, length));
     this.sheetRows = length;
+    this.sheetStart = this.length;
     this.sheetColumns = columns.slice();
   }
 
-  /** Opens a group for the sheet's row at this place, and moves its changes there. */
-  openFromSheet(place: number): void {
-    const { sheet, sheetRows, sheetColumns } = this;
-    this.open(sheet[place]);
-    for (let i = 0, at = place + sheetRows; i < sheetColumns.length; i++, at += sheetRows) {
-      if (sheet[at] !== 0) this.noteWord(sheetColumns[i], sheet[at]);
-      sheet[at] = 0;
-    }
-  }
-
-  /** The journal, with every change in a group. */
+  /** The journal, with every change in a group. A sheet's row and its record become one group, in the sheet's order. */
   groups(): Pick<Journal, "entries" | "length"> {
-    for (let place = 0; place < this.sheetRows; place++) {
-      this.openFromSheet(place);
+    const { sheet, sheetRows, sheetColumns, sheetStart } = this;
+    if (sheetRows === 0) return this;
+    const later = this.entries.slice(sheetStart, this.length);
+    this.length = sheetStart;
+    this.sheetRows = 0;
+    for (let place = 0, group = 0; place < sheetRows || group < later.length; place++) {
+      const row = place < sheetRows ? sheet[place] : later[group];
+      this.open(row);
+      for (let i = 0, at = place + sheetRows; place < sheetRows && i < sheetColumns.length; i++, at += sheetRows) {
+        if (sheet[at] !== 0) this.noteWord(sheetColumns[i], sheet[at]);
+      }
+      if (group < later.length && later[group] === row) {
+        const end = later[group + 1] - sheetStart;
+        for (let at = group + GROUP_HEADER; at < end; at += ENTRY_SIZE) this.noteWord(later[at], later[at + 1]);
+        group = end;
+      }
       this.close();
     }
-    this.sheetRows = 0;
     return this;
   }
 
