@@ -10,6 +10,12 @@ class Sign extends Entity {
   @Networked(t.ref(() => Sign)) next: Entity | undefined = undefined;
 }
 
+@Synchronized({ position: ["x", "y"] })
+class Mark extends Entity {
+  @Networked(t.uint16()) x = 0;
+  y = 0;
+}
+
 const SAMPLES = 20;
 
 /**
@@ -58,4 +64,23 @@ test("so do edits with no peers, and a late joiner then gets the current state",
   const edit = (round) => game.step((sign.lines.push(`line ${round}`) > 100 && sign.lines.shift(), 1));
   expect(growth(15_000, edit)).toBeLessThan(1e6);
   expect(copyOf(await game.join(), sign).lines).toEqual(sign.lines);
+});
+
+test.for([
+  ["a budget", (_, peer) => (peer.budget = 2000)],
+  ["a rule", (world) => world.addRule(Mark, ({ x }) => x % 2 === 0)],
+])("so do ticks under %s, with classes of unlike sizes", async ([, restrict]) => {
+  const game = new TestWorld({ types: { Sign, Mark } });
+  const { peer } = await game.join();
+  peer.viewFrom([0, 0], 50);
+  restrict(game.world, peer);
+  const signs = Array.from({ length: 1100 }, () => game.world.spawn(Sign));
+  const marks = Array.from({ length: 1000 }, (_, x) => game.world.spawn(Mark, { x }));
+  const change = (round) => {
+    signs[round].text = `text ${round}`;
+    marks[round].x++;
+    for (let i = 0; round < 5 && i < 90; i++) game.world.spawn(round % 2 ? Sign : Mark);
+    game.step();
+  };
+  expect(growth(20, change)).toBeLessThan(1e6);
 });

@@ -82,13 +82,20 @@ describe("area of interest", () => {
     },
   );
 
-  test.for([0.02, 0.3, 4])("is exact in every tick while things move by %d, jump, come and go", async (speed) => {
+  test.for([
+    [0.02, 0],
+    [0.3, 0],
+    [0.3, 0.1],
+    [4, 0],
+  ])("is exact while things move by %d, jump, come and go, and %d are hidden", async ([speed, hiddenShare]) => {
     const random = seededRandom(5);
     const spot = () => ({ x: random() * 300, y: random() * 300 });
     const game = new TestWorld({ types });
     const { world } = game;
     const walker = (init = spot()) => ({ unit: world.spawn(Unit, init), heading: random() * 7 });
     const walkers = Array.from({ length: 400 }, () => walker());
+    const passes = (unit) => ((unit.net.id + (world.tick >> 3)) % 10) / 10 >= hiddenShare;
+    if (hiddenShare > 0) world.addRule(Unit, passes);
     const views = [];
     for (const radius of [12, 40, 40, 90]) views.push({ peer: (await game.join()).peer, radius, ...spot(), seen: [] });
     for (let tick = 0; tick < 400; tick++) {
@@ -114,6 +121,7 @@ describe("area of interest", () => {
         const isSeen = (unit) =>
           unit.net.ownerId === view.peer.id ||
           (!view.isBlind &&
+            passes(unit) &&
             Math.hypot(unit.x - view.x, unit.y - view.y) <= view.radius * (view.seen.includes(unit) ? 1.1 : 1));
         view.seen = [...world.of(Unit)].filter(isSeen);
         expect(view.peer.visible.map(({ net }) => net.id)).toEqual(view.seen.map(({ net }) => net.id));
@@ -245,6 +253,50 @@ describe("secrecy", () => {
     for (const radius of [10, 100, 10]) (await game.join()).peer.viewFrom([0, 0], radius);
     for (let tick = 0; tick < 6; tick++) game.step(((walker.x += 1), 1));
     expect(game.clients.map(({ replica }) => Array.from(replica.of(Unit), ({ x }) => x))).toEqual([[7], [7, 50], [7]]);
+  });
+
+  test("how many private fields change has no say in how the public ones are coded", async () => {
+    @Synchronized
+    class Bank extends Entity {
+      @Networked(t.uint16()) rate = 0;
+      @Networked(t.uint16(), { to: "owner" }) gold = 0;
+    }
+    const spy = async (publicChanges, privateChanges) => {
+      const { game, world, client } = await withClient({ types: { Bank } });
+      const frames = framesOf(client);
+      const banks = Array.from({ length: 60 }, () => world.spawn(Bank));
+      for (let tick = 0; tick < 5; tick++) {
+        for (const bank of banks.slice(0, publicChanges)) bank.rate += 3;
+        for (const bank of banks.slice(60 - privateChanges)) bank.gold++;
+        game.step();
+      }
+      return frames.values;
+    };
+    for (const count of [5, 8]) expect(await spy(count, 50)).toEqual(await spy(count, 0));
+  });
+
+  test.for([95, 150])("an entity that was hidden at %d is not shown at 105, beyond a radius of 100", async (x) => {
+    const { game, world, peer } = await withClient({ types });
+    const unit = world.spawn(Unit, { x });
+    world.addRule(Unit, ({ name }) => name === "shown");
+    peer.viewFrom([0, 0], 100);
+    while (unit.x !== 105) game.step(((unit.x += Math.sign(105 - x)), 1));
+    unit.name = "shown";
+    const isSeen = [];
+    for (; unit.x >= 99; unit.x--) isSeen.push((game.step(), peer.sees(unit)));
+    expect(isSeen).toEqual([false, false, false, false, false, true, true]);
+  });
+
+  test("a rule that asks what the peer sees is told of the last tick", async () => {
+    const { game, world, peer } = await withClient({ types });
+    peer.viewFrom([0, 0], 100);
+    const [known, stranger] = [world.spawn(Unit), world.spawn(Unit, { x: 500 })];
+    game.step();
+    for (const Class of [Unit, Flag]) world.addRule<Entity>(Class, (entity) => peer.sees(entity));
+    stranger.x = 0;
+    world.spawn(Flag);
+    game.step(3);
+    expect(peer.visible).toEqual([known]);
   });
 
   test("a peer's bytes are the same whatever is hidden from it, despawns included", async () => {

@@ -26,8 +26,7 @@ export class MirrorTable {
   readonly coding: Coding;
   /** What the last frame spent on this table. */
   bits = 0;
-  /** The sender's rows from earlier frames. `kept` is ours for them, or is empty until it is needed again. */
-  private readonly keptOnWire = new RowSet();
+  /** What `keptRows` gives, or empty once a row has come or gone. */
   private readonly kept = new RowList();
   private readonly pages: (number[] | undefined)[] = [];
 
@@ -54,8 +53,14 @@ export class MirrorTable {
 
   /** The rows from earlier frames that are still here, in the sender's order. */
   keptRows(): RowList {
-    const { kept } = this;
-    if (kept.length === 0) this.toOwnRows(kept.fill(this.keptOnWire));
+    const { kept, wireRows } = this;
+    if (kept.length === 0) {
+      this.table.used.forEach(
+        (row) => wireRows[row] !== UNMAPPED && !this.arrived.has(row) && kept.push(wireRows[row]),
+      );
+      kept.rows.subarray(0, kept.length).sort();
+      this.toOwnRows(kept);
+    }
     return kept.length > 0 ? kept : malformed(`it changes every ${this.table.type.key}, but there is none`);
   }
 
@@ -82,7 +87,7 @@ export class MirrorTable {
     const wireRow = this.wireRows[row];
     this.pages[wireRow >> PAGE_BITS]![wireRow & PAGE_MASK] = UNMAPPED;
     this.wireRows[row] = UNMAPPED;
-    this.keptOnWire.delete(wireRow);
+
     this.kept.length = 0;
     this.departures.push(row);
     this.reasons.push(reason);
@@ -90,11 +95,11 @@ export class MirrorTable {
 
   /** Frees the rows that departed, and forgets the frame. */
   settle(): void {
-    const { table, departures, wireRows } = this;
+    const { table, departures } = this;
     table.journal.clear();
     this.bits = 0;
     if (this.arrivals.length + departures.length === 0) return;
-    this.arrivals.forEach((row) => wireRows[row] !== UNMAPPED && this.keptOnWire.add(wireRows[row]));
+
     departures.forEach((row) => table.release(row));
     this.arrived.clear();
     this.kept.length = this.arrivals.length = departures.length = this.reasons.length = 0;
@@ -104,7 +109,7 @@ export class MirrorTable {
   clear(): void {
     this.settle();
     this.table.used.forEach((row) => this.table.release(row));
-    this.keptOnWire.clear();
+
     this.pages.length = this.kept.length = 0;
   }
 }

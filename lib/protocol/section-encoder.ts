@@ -6,7 +6,7 @@ import { Coding, writeCoding } from "./coding.js";
 import { writeRecord } from "./delta-writer.js";
 import { Records } from "./records.js";
 import { Steps } from "./steps.js";
-import { countGroups, tune } from "./tuning.js";
+import { countPublicGroups, tune } from "./tuning.js";
 import { writeWhole } from "./whole-records.js";
 
 /** Below this many records, a tuned coding does not pay for its header. */
@@ -92,7 +92,7 @@ export class SectionEncoder {
 
   private chooseSteps(): Steps | undefined {
     const { table } = this;
-    if (countGroups(table.journal, TUNING_THRESHOLD) < TUNING_THRESHOLD) return undefined;
+    if (countPublicGroups(table, TUNING_THRESHOLD) < TUNING_THRESHOLD) return undefined;
     const steps = (this.tuned ??= new Steps(table));
     if (this.ticksUntilTuning-- === 0) {
       tune(steps.coding, table);

@@ -1,4 +1,4 @@
-import { ENTRY_SIZE, GROUP_HEADER, type Journal } from "../state/journal.js";
+import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
 import { IS_WORD, type Table } from "../state/table.js";
 import { type Coding, MAX_CODED_COLUMNS } from "./coding.js";
 import { difference, differenceBits } from "./word-codec.js";
@@ -7,9 +7,12 @@ const SAMPLES = 256;
 /** What a step costs in a record beside its code, roughly: its column, and a share of the record's place. */
 const INDEX_BITS = 7;
 
-export function countGroups({ entries, length }: Journal, limit: number): number {
+/** The groups with changes in section 0. Any others are private, and must have no say in a coding. */
+export function countPublicGroups({ journal: { entries, length }, blueprint }: Table, limit: number): number {
+  const { end } = blueprint.sections[0];
   let count = 0;
-  for (let group = 0; group < length && count < limit; group = entries[group + 1]) count++;
+  for (let group = 0; group < length && count < limit; group = entries[group + 1])
+    count += +(entries[group + GROUP_HEADER] < end);
   return count;
 }
 
@@ -18,10 +21,10 @@ export function tune(coding: Coding, table: Table): void {
   const { entries, length } = table.journal;
   const { columns, sections } = table.blueprint;
   const steps = new Map<number, number[]>();
-  const every = Math.ceil(countGroups(table.journal, Infinity) / SAMPLES);
+  const every = Math.ceil(countPublicGroups(table, Infinity) / SAMPLES);
   let sampled = 0;
-  for (let group = 0, index = 0; group < length; group = entries[group + 1], index++) {
-    if (index % every !== 0) continue;
+  for (let group = 0, index = 0; group < length; group = entries[group + 1]) {
+    if (entries[group + GROUP_HEADER] >= sections[0].end || index++ % every !== 0) continue;
     sampled++;
     for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {
       const column = entries[at];

@@ -1,6 +1,10 @@
 /** A copy with room for `length` words. It grows by a quarter, as tables are most of the memory. */
 export function grown(words: Int32Array, length: number): Int32Array<ArrayBuffer> {
-  const larger = new Int32Array(Math.max(length, words.length + (words.length >> 2) + 8));
+  return extended(words, Math.max(length, words.length + (words.length >> 2) + 8));
+}
+
+function extended(words: Int32Array, length: number): Int32Array<ArrayBuffer> {
+  const larger = new Int32Array(length);
   larger.set(words);
   return larger;
 }
@@ -66,14 +70,14 @@ export class RowSet {
 
   copy({ words: other }: RowSet): void {
     const { length } = other;
-    const words = this.reserve(length);
+    const words = this.match(length);
     if (length > 32) words.set(other);
     else for (let i = 0; i < length; i++) words[i] = other[i];
     zero(words, length);
   }
 
   addAll({ words: other }: RowSet): void {
-    const words = this.reserve(other.length);
+    const words = this.match(other.length);
     for (let i = 0; i < other.length; i++) words[i] |= other[i];
   }
 
@@ -93,6 +97,12 @@ export class RowSet {
     for (let i = 0; i < words.length; i++) {
       for (let bits = words[i]; bits !== 0; bits &= bits - 1) visit((i << 5) + lowestBit(bits));
     }
+  }
+
+  /** With no room to spare, or two sets that take from each other would outgrow each other for ever. */
+  private match(count: number): Int32Array {
+    if (count > this.words.length) this.words = extended(this.words, count);
+    return this.words;
   }
 }
 

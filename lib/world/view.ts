@@ -32,12 +32,11 @@ export class View {
   readonly awaited = new RowSet();
   /** The replica held all that it may as of the last frame, and its rights have not changed since. */
   isSettled = false;
-  /** What `visible` is while more than distance keeps rows from the peer. */
-  readonly restricted = new RowSet();
+  private readonly buffers = [new RowSet(), new RowSet()];
 
   constructor(readonly source: WorldTable) {
     const { encoders, groups } = source;
-    this.visible = this.restricted;
+    this.visible = this.buffers[0];
     this.nearby = source.positions && new Nearby(source.positions);
     this.groups = groups.map(() => new RowSet());
     this.held = encoders.map(() => new RowSet());
@@ -48,6 +47,13 @@ export class View {
   /** The rows for which the peer is in this audience. */
   members(to: Audience): RowSet {
     return to === "owner" ? this.owned : this.groups[this.source.groupNamed(to.group)!.index];
+  }
+
+  /** A copy of these rows to build the next `visible` in, while rules can still ask about the last. */
+  nextVisible(rows: RowSet): RowSet {
+    const next = this.buffers[this.visible === this.buffers[0] ? 1 : 0];
+    next.copy(rows);
+    return next;
   }
 
   disown(row: number): void {

@@ -7,7 +7,7 @@ import type { Viewpoint } from "./viewpoint.js";
 const HYSTERESIS = 1.1;
 
 const candidates = new RowList();
-const wasNear = new RowSet();
+const scratch = new RowSet();
 
 /**
  * The rows of one table that are near one peer. To come or go, a row must cross the band between the
@@ -31,7 +31,7 @@ export class Nearby {
   constructor(private readonly positions: Positions) {}
 
   /** Call once a tick, after the positions are refreshed. */
-  update(viewpoint: Viewpoint | undefined): void {
+  update(viewpoint: Viewpoint | undefined, wasVisible: RowSet): void {
     const { positions, band, rows } = this;
     if (!viewpoint) {
       this.forget();
@@ -47,15 +47,17 @@ export class Nearby {
     this.radius = radius;
     this.usesDepth = usesDepth;
     candidates.length = 0;
+    if (wasVisible !== rows) this.startFrom(wasVisible);
     if (isSameView && this.slack > 0 && band.length <= this.bandLimit) {
       candidates.append(band.rows, 0, band.length);
       candidates.append(positions.jumped.rows, 0, positions.jumped.length);
       return this.examine(rows);
     }
+    candidates.length = 0;
     positions.grid.collect(center, radius * HYSTERESIS, usesDepth, candidates);
-    wasNear.copy(rows);
+    scratch.copy(rows);
     rows.clear();
-    this.examine(wasNear);
+    this.examine(scratch);
     // A hair less, so that rounding cannot lose a row.
     this.slack = radius * (HYSTERESIS - 1) * 0.999;
     this.bandLimit = 2 * band.length + 64;
@@ -64,6 +66,15 @@ export class Nearby {
   /** Has the next update survey every row. */
   forget(): void {
     this.slack = 0;
+  }
+
+  /** The band keeps just what was in view. Otherwise where a row was while it was hidden would show. */
+  private startFrom(wasVisible: RowSet): void {
+    const { rowWords } = this.positions;
+    const differences = scratch.reserve(rowWords);
+    for (let i = 0; i < rowWords; i++) differences[i] = this.rows.wordAt(i) ^ wasVisible.wordAt(i);
+    candidates.fill(scratch, rowWords, rowWords * 32);
+    this.rows.copy(wasVisible);
   }
 
   /** Decides the candidates, and makes the band those of them that are in it. No branches: none could be predicted. */

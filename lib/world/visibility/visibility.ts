@@ -84,11 +84,12 @@ export class Visibility {
   private visibleRoots(session: Session, view: View, isLoading: boolean): RowSet {
     const { source } = view;
     const { table } = source;
-    view.nearby?.update(session.viewpoint);
     const near = view.nearby?.rows;
     // Where only distance and ownership count, the near rows serve as they are, with no copy.
-    const visible = near && !source.isFiltered && !isLoading ? near : view.restricted;
-    if (visible !== near) visible.copy(near ?? table.used);
+    const isJustNear = near !== undefined && !source.isFiltered && !isLoading;
+    if (!isJustNear && view.visible === near) view.visible = view.nextVisible(near);
+    view.nearby?.update(session.viewpoint, view.visible);
+    const visible = isJustNear ? near : view.nextVisible(near ?? table.used);
     if (source.subObjectCount > 0) visible.deleteAll(source.subObjects);
     this.applyRules(session, view, visible);
     if (source.subObjectCount > 0) visible.deleteAll(source.subObjects);
