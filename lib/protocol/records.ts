@@ -5,8 +5,8 @@ import { BitWriter, lowBits, peek } from "./bits.js";
 const KEPT_TICKS = 16;
 
 /**
- * One tick's records, end to end, with where each row's is. A record is one section of
- * one row. It leans on no other record, so any can go to any peer.
+ * One tick's records, end to end. A record is one section of one row. It leans on no other record,
+ * so any can go to any peer.
  */
 export class Records {
   readonly rows = new RowSet();

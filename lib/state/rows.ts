@@ -34,13 +34,6 @@ export class RowSet {
     return index < this.words.length ? this.words[index] : 0;
   }
 
-  get size(): number {
-    const { words } = this;
-    let size = 0;
-    for (let i = 0; i < words.length; i++) size += countBits(words[i]);
-    return size;
-  }
-
   isEmpty(): boolean {
     return this.words.every((word) => word === 0);
   }
@@ -122,12 +115,12 @@ export class RowList {
     this.length = length;
   }
 
-  /** Becomes the rows in the first words of a set. `most` is an upper bound, which saves counting them. */
-  fill(set: RowSet, wordCount = set.words.length, most = set.size): this {
-    const { words } = set;
-    const rows = this.reserve(most + 1);
+  /** Becomes the rows in the first words of a set. */
+  fill({ words }: RowSet, wordCount = words.length): this {
+    const count = Math.min(wordCount, words.length);
+    const rows = this.reserve(count * 32 + 1);
     let length = 0;
-    for (let i = 0, count = Math.min(wordCount, words.length); i < count; i++) {
+    for (let i = 0; i < count; i++) {
       // A word's first two rows are written whether or not they exist, and kept only if they do:
       // in a scattered set, a branch on that would be guessed wrong half the time.
       const last = (i << 5) | 31;

@@ -147,7 +147,6 @@ export class Plan {
   }
 
   private list(rows: RowSet): RowList {
-    const { rowWords } = this.source.table;
-    return list.fill(rows, rowWords, rowWords * 32);
+    return list.fill(rows, this.source.table.rowWords);
   }
 }

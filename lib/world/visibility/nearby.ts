@@ -73,7 +73,7 @@ export class Nearby {
     const { rowWords } = this.positions;
     const differences = scratch.reserve(rowWords);
     for (let i = 0; i < rowWords; i++) differences[i] = this.rows.wordAt(i) ^ wasVisible.wordAt(i);
-    candidates.fill(scratch, rowWords, rowWords * 32);
+    candidates.fill(scratch, rowWords);
     this.rows.copy(wasVisible);
   }
 
