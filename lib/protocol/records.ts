@@ -1,7 +1,7 @@
 import { grown, RowList, RowSet } from "../state/rows.js";
 import { BitWriter, lowBits, peek } from "./bits.js";
 
-/** Unused for this long, as whole records are after a join, the spans are given up. */
+/** Unused for this long, as whole records are after a join, their room is given up. */
 const KEPT_TICKS = 16;
 
 /**
@@ -64,7 +64,7 @@ export class Records {
   clear(): void {
     this.idleTicks = this.writer.length === 0 ? this.idleTicks + 1 : 0;
     if (this.idleTicks === 0) this.rows.clear();
-    else if (this.idleTicks === KEPT_TICKS) this.spans = new Int32Array(0);
+    else if (this.idleTicks === KEPT_TICKS) [this.spans, this.list.rows] = [new Int32Array(0), new Int32Array(0)];
     this.list.length = 0;
     this.writer.clear();
   }
