@@ -7,7 +7,14 @@ import { shapeOf, StructType } from "./struct.js";
 
 const LENGTH_TOLERANCE = 0.02;
 
-function normalized(x: number, y: number, z: number, w: number, out: unknown): Vec4 {
+/** The arguments of `normalized`. As numbers, each would be an allocation wherever the call is not inlined. */
+const parts = /* @__PURE__ */ new Float64Array(4);
+
+function normalized(out: unknown): Vec4 {
+  const x = parts[0];
+  const y = parts[1];
+  const z = parts[2];
+  const w = parts[3];
   const target = isObject(out) ? (out as unknown as Vec4) : { x, y, z, w };
   const length = Math.sqrt(x * x + y * y + z * z + w * w) || 1;
   target.x = x / length;
@@ -25,13 +32,11 @@ function dot(a: Vec4, b: Vec4): number {
 function nudge(base: Vec4, from: Vec4, to: Vec4, amount: number, out: unknown): Vec4 {
   const a = dot(base, from) < 0 ? -amount : amount;
   const b = dot(from, to) < 0 ? -a : a;
-  return normalized(
-    base.x + to.x * b - from.x * a,
-    base.y + to.y * b - from.y * a,
-    base.z + to.z * b - from.z * a,
-    base.w + to.w * b - from.w * a,
-    out,
-  );
+  parts[0] = base.x + to.x * b - from.x * a;
+  parts[1] = base.y + to.y * b - from.y * a;
+  parts[2] = base.z + to.z * b - from.z * a;
+  parts[3] = base.w + to.w * b - from.w * a;
+  return normalized(out);
 }
 
 class FullQuaternion extends StructType<Vec4> {
@@ -83,13 +88,11 @@ function smallestThree(bits: number): FieldType<Vec4> {
       const b = (((first >>> bits) & mask) - zero) / scale;
       const c = ((high & mask) - zero) / scale;
       const peak = Math.sqrt(Math.max(0, 1 - a * a - b * b - c * c));
-      return normalized(
-        largest === 0 ? peak : a,
-        largest === 0 ? a : largest === 1 ? peak : b,
-        largest <= 1 ? b : largest === 2 ? peak : c,
-        largest === 3 ? peak : c,
-        current,
-      );
+      parts[0] = largest === 0 ? peak : a;
+      parts[1] = largest === 0 ? a : largest === 1 ? peak : b;
+      parts[2] = largest <= 1 ? b : largest === 2 ? peak : c;
+      parts[3] = largest === 3 ? peak : c;
+      return normalized(current);
     },
     nudge,
   });
