@@ -87,7 +87,6 @@ export class MirrorTable {
     const wireRow = this.wireRows[row];
     this.pages[wireRow >> PAGE_BITS]![wireRow & PAGE_MASK] = UNMAPPED;
     this.wireRows[row] = UNMAPPED;
-
     this.kept.length = 0;
     this.departures.push(row);
     this.reasons.push(reason);
@@ -99,7 +98,6 @@ export class MirrorTable {
     table.journal.clear();
     this.bits = 0;
     if (this.arrivals.length + departures.length === 0) return;
-
     departures.forEach((row) => table.release(row));
     this.arrived.clear();
     this.kept.length = this.arrivals.length = departures.length = this.reasons.length = 0;
@@ -109,7 +107,6 @@ export class MirrorTable {
   clear(): void {
     this.settle();
     this.table.used.forEach((row) => this.table.release(row));
-
     this.pages.length = this.kept.length = 0;
   }
 }

@@ -20,7 +20,7 @@ export class Journal {
   length = 0;
   readonly previousHandles: Cell[] = [];
   /** Where the open group is. */
-  start = 0;
+  private start = 0;
 
   /** `sheetRows` rows, and then as many changes for each of `sheetColumns`. A change of 0 is none. */
   sheet = new Int32Array(0);

@@ -14,7 +14,6 @@ export class Outbox {
   /** More has piled up than a peer may have waiting. */
   isOverflowing = false;
   private messages: Message[] = [];
-
   private weighed = 0;
   private bytes = 0;
   private readonly subjects = new Set<Entity>();
@@ -31,7 +30,6 @@ export class Outbox {
   /** The state of `subject`, and of what the message refers to, goes in the same frame, whatever the budget. */
   push(message: Message, subject?: Entity): void {
     this.messages.push(message);
-
     if (subject) this.subjects.add(subject);
     if (message.type.refs.length === 0) return;
     const ids = new Set<number>();

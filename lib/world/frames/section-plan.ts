@@ -45,7 +45,6 @@ export class SectionPlan {
     const { to } = encoder.section;
     const count = this.source.table.rowWords;
     this.reset(count);
-
     const wanted = wantedBy(view, to).reserve(count);
     const held = view.held[encoder.index].reserve(count);
     const changed = encoder.changed.reserve(count);
