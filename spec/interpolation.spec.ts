@@ -119,3 +119,32 @@ test("rendering steps whole numbers, patches a given object, and leaves the fiel
   expect(timeline.render<any, any, any>(copy, "position", out)).toBe(out);
   expect([copy.position.x, out.x < x, timeline.render(copy, "label")]).toEqual([x, true, "cart"]);
 });
+
+test("entities that stop and go are each drawn where they were, in whatever order they are drawn", async () => {
+  const { world, join, play } = actionGame({ types: { Cart, Drone } });
+  const carts = Array.from({ length: 40 }, () => world.spawn(Cart));
+  const drone = world.spawn(Drone);
+  const client = await join();
+  const { timeline } = client;
+  const past: number[][] = [];
+  // Each cart rests for a time of its own, from no tick to more than a ring holds.
+  drone.fixedUpdate = () => {
+    past[world.tick] = carts.map((cart, index) => (cart.position.x += world.tick % (index + 3) < 3 ? index + 1 : 0));
+  };
+  play(4);
+  const indices = carts.map((_, index) => index);
+  const orders = [indices, indices.toReversed(), indices.map((index) => (index * 7) % carts.length)];
+  let [pictures, worstError] = [0, 0];
+  play(4, () => {
+    const tick = Math.floor(timeline.remoteTime);
+    for (const index of orders[pictures++ % orders.length]) {
+      const [from, to] = [past[tick][index], past[Math.min(tick + 1, client.replica.tick)][index]];
+      const { x } = timeline.render<any, any>(client.copy(carts[index]), "position");
+      worstError = Math.max(worstError, Math.abs(x - from - (to - from) * (timeline.remoteTime - tick)));
+      if (index % 5 === 0) timeline.render<any, any>(client.copy(drone), "rotation");
+    }
+  });
+  expect(pictures).toBeGreaterThan(100);
+  expect(worstError).toBeLessThan(0.001);
+  expect(() => timeline.render<any, any>(carts[0], "position")).toThrow("was not spawned in this world or replica");
+});

@@ -3,20 +3,21 @@ import type { Scope } from "../schema/field-type.js";
 import { type Scalar, ScalarType } from "../schema/types/scalar.js";
 import type { Table } from "./table.js";
 
-// A sample: its tick, whether it was jumped to, then the field's words.
+// A sample: its tick, its gap, then the field's words. With a gap of 0, the value moved there from the
+// sample in the slot before. Otherwise it rested or jumped, and the sample before is that many slots back.
 const TICK = 0;
-const IS_CUT = 1;
+const GAP = 1;
 const WORDS = 2;
 
-// A row's state: how many samples it has had, its period, and the last moment that was shown.
-const COUNT = 0;
+// A row's state: where its newest sample is, its period, and the last moment that was shown.
+const HEAD = 0;
 const PERIOD = 1;
 const SHOWN = 2;
 const STATE_SIZE = 3;
 
 /**
- * One field's last values, as a ring for each row. Each slot of the rings is one array, so rows
- * that change together are also read side by side.
+ * One field's last values, as a ring for each row. Each slot of the rings is one array, and a ring
+ * turns by a slot each period, even at rest. So the samples of one tick lie side by side in memory.
  */
 export class Track {
   private readonly width: number;
@@ -43,10 +44,10 @@ export class Track {
 
   start(row: number, tick: number, period: number): void {
     if (row * STATE_SIZE >= this.states.length) this.grow(Math.ceil(row * 1.5) + 8);
-    this.states[row * STATE_SIZE + COUNT] = 0;
+    this.states[row * STATE_SIZE + HEAD] = Math.floor(tick / period);
     this.states[row * STATE_SIZE + SHOWN] = -Infinity;
     this.setPeriod(row, period);
-    this.write(this.nextSlot(row), row, tick);
+    this.write(this.newest(row), row, tick, Infinity);
   }
 
   setPeriod(row: number, period: number): void {
@@ -55,24 +56,27 @@ export class Track {
 
   /** Adds the row's current value. */
   append(row: number, tick: number): void {
-    if (!(this.states[row * STATE_SIZE + COUNT] > 0)) return;
+    const period = this.states[row * STATE_SIZE + PERIOD];
+    if (!(period > 0)) return;
     const at = row * this.width;
     const last = this.newest(row);
-    if (last[at + TICK] >= tick) return this.write(last, row, tick);
+    if (last[at + TICK] >= tick) return this.write(last, row, tick, last[at + GAP]);
     // The value rested until one period ago. Without that sample, it would seem to have crept all along.
-    const restedUntil = tick - this.states[row * STATE_SIZE + PERIOD];
+    const restedUntil = tick - period;
     if (last[at + TICK] < restedUntil) {
-      const rest = this.nextSlot(row);
-      for (let i = 0; i < this.width; i++) rest[at + i] = last[at + i];
+      const gap = Math.ceil((restedUntil - last[at + TICK]) / period);
+      const rest = this.turn(row, gap);
+      for (let i = WORDS; i < this.width; i++) rest[at + i] = last[at + i];
       rest[at + TICK] = restedUntil;
+      rest[at + GAP] = gap;
     }
-    this.write(this.nextSlot(row), row, tick);
+    this.write(this.turn(row, 1), row, tick, 0);
   }
 
   /** Marks this tick's change, if there is one, as a jump. */
   cut(row: number, tick: number): void {
     const last = this.newest(row);
-    if (last[row * this.width + TICK] === tick) last[row * this.width + IS_CUT] = 1;
+    if (last[row * this.width + TICK] === tick) last[row * this.width + GAP] ||= 1;
   }
 
   /** The moment of this row that goes with a moment of the world: a slower row is further behind. */
@@ -91,16 +95,16 @@ export class Track {
   sample(row: number, moment: number, out: unknown): unknown {
     const { slots, mask, blend } = this;
     const at = row * this.width;
-    let index = this.states[row * STATE_SIZE + COUNT] - 1;
-    const oldest = Math.max(0, index - mask);
+    let index = this.states[row * STATE_SIZE + HEAD];
+    const oldest = index - mask;
     let earlier = slots[index & mask];
     let later = earlier;
-    while (earlier[at + TICK] > moment && index > oldest) {
+    while (earlier[at + TICK] > moment && (index -= earlier[at + GAP] || 1) >= oldest) {
       later = earlier;
-      earlier = slots[--index & mask];
+      earlier = slots[index & mask];
     }
     const since = moment - earlier[at + TICK];
-    const rests = later === earlier || since <= 0 || later[at + IS_CUT] === 1;
+    const rests = later === earlier || since <= 0 || later[at + GAP] !== 0;
     const amount = rests ? 0 : since / (later[at + TICK] - earlier[at + TICK]);
     if (!blend) return this.mix(earlier, later, at + WORDS, amount, out);
     const from = earlier[at + WORDS];
@@ -120,18 +124,18 @@ export class Track {
   }
 
   private newest(row: number): Float64Array {
-    return this.slots[(this.states[row * STATE_SIZE + COUNT] - 1) & this.mask];
+    return this.slots[this.states[row * STATE_SIZE + HEAD] & this.mask];
   }
 
-  private nextSlot(row: number): Float64Array {
-    return this.slots[this.states[row * STATE_SIZE + COUNT]++ & this.mask];
+  private turn(row: number, slots: number): Float64Array {
+    return this.slots[(this.states[row * STATE_SIZE + HEAD] += slots) & this.mask];
   }
 
-  private write(slot: Float64Array, row: number, tick: number): void {
+  private write(slot: Float64Array, row: number, tick: number, gap: number): void {
     const { width, table } = this;
     const first = row * table.stride + this.field.firstColumn;
     slot[row * width + TICK] = tick;
-    slot[row * width + IS_CUT] = 0;
+    slot[row * width + GAP] = gap;
     if (this.blend)
       slot[row * width + WORDS] = this.field.type.read(table.words, first, undefined, this.scope) as number;
     else for (let i = WORDS; i < width; i++) slot[row * width + i] = table.words[first + i - WORDS];

@@ -7,6 +7,7 @@ import type { Table } from "../../state/table.js";
 import type { Track } from "../../state/track.js";
 import type { ReplicaCore, ReplicaObserver } from "../core.js";
 import { type Simulator, tickerOf } from "../ticker.js";
+import { Cursor } from "./cursor.js";
 import { LocalMotion } from "./local-motion.js";
 import { Predictor } from "./predictor.js";
 import { MAX_JITTER_SECONDS, TickClock } from "./tick-clock.js";
@@ -21,6 +22,7 @@ export class Playout implements ReplicaObserver, Simulator {
   remoteTime = 0;
   readonly predictor: Predictor;
   private readonly motions = new Map<Entity, LocalMotion>();
+  private readonly cursor: Cursor;
   private clock: TickClock | undefined;
   private histories: (History | undefined)[] = [];
   /** For each class, the tracks of the fields that have been rendered. They are too few for a Map to pay. */
@@ -29,6 +31,7 @@ export class Playout implements ReplicaObserver, Simulator {
 
   constructor(private readonly core: ReplicaCore) {
     this.predictor = new Predictor(core, this.motions);
+    this.cursor = new Cursor(core.store);
     this.rendered = core.store.tables.map(() => []);
     core.observers.add(this);
     tickerOf(core).simulator = this;
@@ -113,8 +116,7 @@ export class Playout implements ReplicaObserver, Simulator {
   }
 
   render(entity: Entity, name: string, out: unknown): unknown {
-    const { table, row } = entity.net;
-    if (table?.home !== this.core) this.core.store.requireOwn(entity);
+    const { table, row } = this.cursor.moveTo(entity);
     const { index } = table.type;
     const track = this.renderedTrack(table, name);
     if (!track) return valueOf(entity, { name });
