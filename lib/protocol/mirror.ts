@@ -1,3 +1,4 @@
+import { IdMap } from "../state/id-map.js";
 import { RowList } from "../state/rows.js";
 import { MAX_ROWS, type Table } from "../state/table.js";
 import { BitReader, malformed } from "./bits.js";
@@ -37,7 +38,7 @@ export class Mirror {
   readonly tables: (MirrorTable | undefined)[] = [];
   /** The tables that the last frame had blocks for. */
   readonly touched: MirrorTable[] = [];
-  private readonly ids = new Set<number>();
+  private readonly ids = new IdMap<true>();
 
   constructor(private readonly options: MirrorOptions) {}
 
@@ -125,9 +126,8 @@ export class Mirror {
     table.reserve(table.aliveCount + length);
     for (let i = 0, id = 0; i < length; i++) {
       id += reader.integer() + 1;
-      const count = this.ids.size;
-      if (id < 1 || !Number.isSafeInteger(id) || this.ids.add(id).size === count)
-        malformed("an id is invalid or taken");
+
+      if (id < 1 || !Number.isSafeInteger(id) || this.ids.add(id, true)) malformed("an id is invalid or taken");
       list[i] = mirror.arrive(list[i], id);
     }
     for (let i = 0; i < length; i++) readWhole(reader, table, table.blueprint.sections[0], list[i], true);

@@ -59,7 +59,7 @@ export class Recorder {
     const { master, scene, destroyed, sceneSent } = catalog.messages;
     const messages = [master.create(store.masterIds.value ?? 0)];
     if (state.sequence === 0) return messages;
-    messages.push(scene.create(state.scenes.value, store), destroyed.create([...state.destroyed]));
+    messages.push(scene.create(state.scenes.value, store), destroyed.create(state.destroyed.keys()));
     if (state.isSent.value) messages.push(sceneSent.create(state.sequence));
     return messages;
   }

@@ -6,7 +6,7 @@ import type { Procedure } from "../schema/blueprint.js";
 import type { Scope } from "../schema/field-type.js";
 import type { Entity } from "../state/entity.js";
 import { Refusal } from "../state/errors.js";
-import type { Despawn } from "../state/events.js";
+import type { Batch } from "../state/streams.js";
 import type { ReplicaCore } from "./core.js";
 
 /** A replica's RPCs, requests and events. */
@@ -85,12 +85,10 @@ export class Calls {
     return reply;
   }
 
-  failFor(despawns: readonly Despawn[]): void {
-    if (this.pending.size === 0) return;
+  failFor({ despawns, reasons }: Batch): void {
+    if (this.pending.size === 0 || despawns.length === 0) return;
     // An entity that is only hidden may still answer.
-    const gone = new Set<Entity | undefined>(
-      despawns.filter(({ reason }) => reason !== "hidden").map(({ entity }) => entity),
-    );
+    const gone = new Set<Entity | undefined>(despawns.filter((_, index) => reasons[index] !== "hidden"));
     this.pending.failAll("despawned", "the entity despawned", (entity) => gone.has(entity));
   }
 

@@ -248,7 +248,7 @@ export class ReplicaCore implements Home, ConnectionListener {
     this.dispatch(this.handlers, messages, scope);
     population.callHooks("onDespawned");
     streams.emitDespawns(batch);
-    if (batch.despawns.length > 0) this.calls.failFor(batch.despawns);
+    this.calls.failFor(batch);
     this.dispatch(this.conclusions, messages, scope);
   }
 

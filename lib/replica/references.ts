@@ -28,11 +28,11 @@ export class References {
   /** The fields that refer to what spawned or despawned. It forgets the fields of the latter. */
   affectedBy({ spawns, despawns }: Batch): Iterable<Holder> {
     if (this.holdersByEntity.size === 0) return [];
-    for (const { entity } of despawns) {
+    for (const entity of despawns) {
       this.holdersByEntity.get(entity)?.forEach((holder) => this.unlink(holder));
       this.holdersByEntity.delete(entity);
     }
-    const targets = [...spawns, ...despawns.map(({ entity }) => entity)];
+    const targets = [...spawns, ...despawns];
     return new Set(targets.flatMap(({ net }) => [...(this.holdersById.get(net.id) ?? [])]));
   }
 

@@ -1,4 +1,5 @@
 import type { Entity } from "../state/entity.js";
+import { IdMap } from "../state/id-map.js";
 import { found, type RegisterOptions, type Registration, SceneKeys, wrongClass } from "../state/scene.js";
 import type { Table } from "../state/table.js";
 import type { ReplicaCore } from "./core.js";
@@ -6,7 +7,7 @@ import type { ReplicaCore } from "./core.js";
 /** The instances that a replica's level created, by the ids that their keys give. */
 export class SceneObjects {
   private keys = new SceneKeys();
-  private instances = new Map<number, Entity>();
+  private readonly instances = new IdMap<Entity>();
 
   constructor(
     private readonly core: ReplicaCore,
@@ -24,21 +25,21 @@ export class SceneObjects {
       if (instance && this.instances.delete(id)) core.run(() => onDestroyed(instance));
     });
     // The last master may have left before it had offered the level's objects.
-    core.store.masterIds.subscribe(() => this.instances.forEach((instance, id) => void this.offer(id, instance)));
+    core.store.masterIds.subscribe(() => {
+      for (const id of this.instances.keys()) void this.offer(id, this.instances.get(id)!);
+    });
   }
 
   beginScene(sequence: number): void {
-    const globals = this.keys.globalIds.filter((id) => this.instances.has(id));
-    this.instances = new Map(globals.map((id) => [id, this.instances.get(id)!]));
+    const globals = this.keys.globalIds.map((id) => ({ id, instance: this.instances.get(id) }));
+    this.instances.clear();
+    for (const { id, instance } of globals) if (instance) this.instances.add(id, instance);
     this.keys.beginScene(sequence);
   }
 
-  register<E extends Entity>(
-    key: string,
-    instance: E,
-    { global = false }: RegisterOptions = {},
-  ): Promise<Registration<E>> {
+  register<E extends Entity>(key: string, instance: E, options?: RegisterOptions): Promise<Registration<E>> {
     const { store, scene, mirror } = this.core;
+    const global = options?.global ?? false;
     const table = store.tableOfInstance(instance);
     if (!global && scene.sequence === 0)
       throw new Error(`There is no scene to register "${key}" in: do it in the loader`);
@@ -46,7 +47,8 @@ export class SceneObjects {
     if (scene.destroyed.has(id)) return Promise.resolve({ outcome: "destroyed", entity: instance });
     const live = mirror.has(id) ? store.find(id) : undefined;
     if (live) return Promise.resolve(found(key, instance, table, live, store));
-    this.instances.set(id, instance);
+    if (global) this.instances.delete(id);
+    this.instances.add(id, instance);
     return this.offer(id, instance) ?? Promise.resolve({ outcome: "found", entity: instance });
   }
 

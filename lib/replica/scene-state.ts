@@ -1,6 +1,7 @@
 import { BehaviorSubject, Subject } from "rxjs";
 import type { Entity } from "../state/entity.js";
 import type { DespawnReason } from "../state/events.js";
+import { IdMap } from "../state/id-map.js";
 import { isKeyedId } from "../state/ids.js";
 import { NO_SCENE } from "../state/scene.js";
 import type { ReplicaCore } from "./core.js";
@@ -9,7 +10,7 @@ import type { ReplicaCore } from "./core.js";
 export class SceneState {
   readonly scenes = new BehaviorSubject(NO_SCENE);
   /** The ids of the scene's objects that are known to be destroyed. */
-  readonly destroyed = new Set<number>();
+  readonly destroyed = new IdMap<true>();
   readonly destructions = new Subject<number>();
   /** Whether all that this client could see of the scene has arrived. */
   readonly isSent = new BehaviorSubject(true);
@@ -44,7 +45,7 @@ export class SceneState {
   }
 
   private markDestroyed(id: number): void {
-    this.destroyed.add(id);
+    this.destroyed.add(id, true);
     this.destructions.next(id);
   }
 }

@@ -103,3 +103,21 @@ export class Generator {
     return this.variables.at(-1)!;
   }
 }
+
+/** The engine inlines only so much into one function, and does not optimize a long one at all. */
+const CELLS_PER_FUNCTION = 12;
+
+/** Shares fields out among functions. */
+export function chunked<Field extends { readonly type: FieldType }>(fields: readonly Field[]): Field[][] {
+  const chunks: Field[][] = [];
+  let room = 0;
+  for (const field of fields) {
+    const { length } = field.type.columns;
+    if ((room -= length) < 0) {
+      chunks.push([]);
+      room = CELLS_PER_FUNCTION - length;
+    }
+    chunks.at(-1)!.push(field);
+  }
+  return chunks;
+}

@@ -4,6 +4,7 @@ import { type Scope } from "../schema/field-type.js";
 import { periodOf } from "../schema/options.js";
 import { replicatedValue } from "./assign.js";
 import { FieldError } from "./errors.js";
+import { type Fill, fillOf } from "./fill.js";
 import { RowSet } from "./rows.js";
 import { type Scan, scanOf } from "./scan.js";
 import type { Table } from "./table.js";
@@ -33,6 +34,7 @@ export class Capture {
   readonly fieldPeriods: readonly number[];
 
   private readonly scan: Scan | undefined;
+  private readonly fill: Fill;
   private readonly isManual: boolean;
   private readonly hasHeldFields: boolean;
   private readonly syncing = new RowSet();
@@ -62,6 +64,7 @@ export class Capture {
     this.isManual = options.manual ?? false;
     this.hasHeldFields = stateFields.some(({ sync }) => sync.manual || sync.frequency);
     this.scan = scanOf(table.blueprint);
+    this.fill = fillOf(table.blueprint);
   }
 
   /** The most ticks that a rate can hold a change back. */
@@ -191,13 +194,19 @@ export class Capture {
     if (table.journal.length > before) this.restartRate(row, field);
   }
 
-  private fillRow(row: number): void {
+  /** Captures one field of a fresh row. */
+  fillField(row: number, field: Field): void {
     const { table, cells } = this;
-    for (const field of table.blueprint.fields) {
-      if (field.role === "meta" && !this.flags.has(row)) continue;
-      this.restartRate(row, field);
-      if (!this.flatten(row, field)) continue;
-      for (let i = 0; i < field.type.columns.length; i++) table.set(row, field.firstColumn + i, cells[i]);
+    this.restartRate(row, field);
+    if (!this.flatten(row, field)) return;
+    for (let i = 0; i < field.type.columns.length; i++) table.set(row, field.firstColumn + i, cells[i]);
+  }
+
+  private fillRow(row: number): void {
+    const { words, entities } = this.table;
+    for (const part of this.fill.parts) part(this, words, entities[row]!, row);
+    for (const field of this.fill.others) {
+      if (field.role !== "meta" || (this.flags.size > 0 && this.flags.has(row))) this.fillField(row, field);
     }
     if (this.marks.size > 0) this.marks.delete(row);
     this.dirty.delete(row);

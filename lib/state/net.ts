@@ -15,7 +15,8 @@ export class Net {
   readonly #entity: Entity;
   #table: Table | undefined = undefined;
   #row = NO_ROW;
-  #id = 0;
+  // Not 0: a field that only ever holds numbers gives each a box of its own, once one id is large.
+  #id: number | undefined = undefined;
   #meta = NO_META;
 
   /** @internal */
@@ -25,7 +26,7 @@ export class Net {
 
   /** The same on every side, and never given to another entity. It is 0 before a spawn. */
   get id(): number {
-    return this.#id;
+    return this.#id ?? 0;
   }
 
   /** The key of the entity's class in `types`. */

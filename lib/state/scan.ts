@@ -1,7 +1,7 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
 import type { Column } from "../schema/cells.js";
 import type { FieldType } from "../schema/field-type.js";
-import { Generator } from "../schema/generator.js";
+import { chunked, Generator } from "../schema/generator.js";
 import { ScalarType } from "../schema/types/scalar.js";
 import type { Capture } from "./capture.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
@@ -21,9 +21,6 @@ export function scanOf(blueprint: Blueprint): Scan | undefined {
 function callOut(call: string): string {
   return `{ journal.length = n; capture.${call}; n = journal.length; }`;
 }
-
-/** The engine inlines only so much into one function, and does not optimize a long one at all. */
-const CELLS_PER_FUNCTION = 12;
 
 function generate(blueprint: Blueprint): Scan | undefined {
   const code = new Generator();
@@ -58,20 +55,6 @@ function generatePart(blueprint: Blueprint, fields: readonly Field[]): unknown {
     PART_PARAMETERS,
     `${fields.map((field) => compare(code, blueprint, field)).join("\n")} return n;`,
   );
-}
-
-function chunked(fields: readonly Field[]): Field[][] {
-  const chunks: Field[][] = [];
-  let room = 0;
-  for (const field of fields) {
-    const { length } = field.type.columns;
-    if ((room -= length) < 0) {
-      chunks.push([]);
-      room = CELLS_PER_FUNCTION - length;
-    }
-    chunks.at(-1)!.push(field);
-  }
-  return chunks;
 }
 
 // Reading such a word back is less work than checking and converting a value that has not changed.

@@ -2,6 +2,7 @@ import type { Field } from "../schema/blueprint.js";
 import { requireArgument, type Scope } from "../schema/field-type.js";
 import { assign, unshareFields, valueOf } from "./assign.js";
 import { Entity, nameOf } from "./entity.js";
+import { IdMap } from "./id-map.js";
 import { GLOBAL_SEQUENCE, keyedId } from "./ids.js";
 import type { Table } from "./table.js";
 
@@ -34,8 +35,8 @@ export interface RegisterOptions {
 
 /** The keys that one side registered, which catches repeats and collisions. */
 export class SceneKeys {
-  private readonly sceneKeys = new Map<number, string>();
-  private readonly globalKeys = new Map<number, string>();
+  private readonly sceneKeys = new IdMap<string>();
+  private readonly globalKeys = new IdMap<string>();
   private sequence = 0;
 
   beginScene(sequence: number): void {
@@ -47,24 +48,25 @@ export class SceneKeys {
   claim(key: string, instance: Entity, isGlobal: boolean): number {
     requireArgument(typeof key === "string" && instance instanceof Entity, "register needs a string key and an entity");
     const id = keyedId(key, isGlobal ? GLOBAL_SEQUENCE : this.sequence);
-    const holder = this.keyOf(id);
+    if (instance.net.isSpawned && instance.net.id !== id) {
+      throw new Error(`The instance for "${key}" is already spawned, as ${nameOf(instance)}`);
+    }
+    const holder = isGlobal
+      ? (this.sceneKeys.get(id) ?? this.globalKeys.add(id, key))
+      : (this.globalKeys.get(id) ?? this.sceneKeys.add(id, key));
     if (holder !== undefined && holder !== key) {
       throw new Error(`The keys "${holder}" and "${key}" give the same id: rename one of them`);
     }
     if (holder !== undefined && !isGlobal) throw new Error(`The key "${key}" is registered twice in this scene`);
-    if (instance.net.isSpawned && instance.net.id !== id) {
-      throw new Error(`The instance for "${key}" is already spawned, as ${nameOf(instance)}`);
-    }
-    (isGlobal ? this.globalKeys : this.sceneKeys).set(id, key);
     return id;
   }
 
   keyOf(id: number): string | undefined {
-    return this.sceneKeys.get(id) ?? (this.globalKeys.size > 0 ? this.globalKeys.get(id) : undefined);
+    return this.sceneKeys.get(id) ?? this.globalKeys.get(id);
   }
 
   get globalIds(): number[] {
-    return [...this.globalKeys.keys()];
+    return this.globalKeys.keys();
   }
 }
 

@@ -7,6 +7,7 @@ import { Entity, type EntityClass, nameOf } from "./entity.js";
 import { Errors } from "./errors.js";
 import type { DespawnReason } from "./events.js";
 import type { Home } from "./home.js";
+import { IdMap } from "./id-map.js";
 import type { RowSet } from "./rows.js";
 import { Streams } from "./streams.js";
 import { type EntityType, isTypeOf, Table } from "./table.js";
@@ -26,7 +27,7 @@ export class Store implements Scope, CaptureContext {
   private readonly children = new Map<number, Set<Entity>>();
   private readonly lastParents = new WeakMap<Entity, Entity | undefined>();
   /** Built on first use, as many games never look an entity up. */
-  private byId: Map<number, Entity> | undefined;
+  private byId: IdMap<Entity> | undefined;
 
   constructor(
     types: readonly EntityType[],
@@ -38,7 +39,10 @@ export class Store implements Scope, CaptureContext {
   }
 
   find(id: number): Entity | undefined {
-    this.byId ??= new Map(Array.from(this.streams.of(Entity), (entity) => [entity.net.id, entity]));
+    if (!this.byId) {
+      this.byId = new IdMap();
+      for (const entity of this.streams.of(Entity)) this.byId.add(entity.net.id, entity);
+    }
     return this.byId.get(id);
   }
 
@@ -86,7 +90,7 @@ export class Store implements Scope, CaptureContext {
     const { table, row, id, meta } = entity.net;
     table.alive.add(row);
     table.aliveCount++;
-    this.byId?.set(id, entity);
+    this.byId?.add(id, entity);
     if (meta.parentId !== 0) {
       this.children.set(meta.parentId, (this.children.get(meta.parentId) ?? new Set<Entity>()).add(entity));
     }

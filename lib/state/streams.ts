@@ -18,7 +18,8 @@ export class Batch implements Moment {
   readonly spawns: Entity[] = [];
   readonly updates: Update[] = [];
   readonly transfers: OwnershipChange[] = [];
-  readonly despawns: Despawn[] = [];
+  readonly despawns: Entity[] = [];
+  readonly reasons: DespawnReason[] = [];
   tick = 0;
   private spawnedIds: Set<number> | undefined;
   private despawnedById: Map<number, Entity> | undefined;
@@ -40,7 +41,7 @@ export class Batch implements Moment {
   private findAny(id: number): Identified | undefined {
     return (
       this.now.find(id) ??
-      (this.despawnedById ??= new Map(this.despawns.map(({ entity }) => [entity.net.id, entity]))).get(id)
+      (this.despawnedById ??= new Map(this.despawns.map((entity) => [entity.net.id, entity]))).get(id)
     );
   }
 }
@@ -84,7 +85,8 @@ export class Streams {
   }
 
   queueDespawn(entity: Entity, reason: DespawnReason): void {
-    this.batch.despawns.push({ entity, reason });
+    this.batch.despawns.push(entity);
+    this.batch.reasons.push(reason);
   }
 
   /** Reads a table's journal. `isMuted` leaves fields out. */
@@ -138,19 +140,21 @@ export class Streams {
 
   // A `for…of` over a whole join would run before it is optimized, and allocate for each entity.
   emitSpawnsAndUpdates({ spawns, updates, transfers }: Batch): void {
-    spawns.forEach(this.emitSpawn);
+    if (spawns.length > 0 && (allSpawns.observed || this.isHeard("spawns"))) spawns.forEach(this.emitSpawn);
+    else this.counts.emitted += spawns.length;
     for (const transfer of transfers) this.transfers.next(transfer);
     updates.forEach(this.emitUpdate);
     this.watchers.emit();
   }
 
-  emitDespawns({ spawns, despawns }: Batch): void {
-    despawns.forEach(this.emitDespawn);
+  emitDespawns({ spawns, despawns, reasons }: Batch): void {
     if (spawns.length + despawns.length === 0) return;
+    if (this.watchers.byNet.size > 0 || this.isHeard("despawns"))
+      despawns.forEach((entity, index) => this.emitDespawn({ entity, reason: reasons[index] }));
     for (const collection of this.collections.values()) {
       if (!collection.memberships.observed) continue;
       const isMember = (entity: Entity) => this.collectionsOf(entity).includes(collection);
-      if (spawns.some(isMember) || despawns.some(({ entity }) => isMember(entity))) {
+      if (spawns.some(isMember) || despawns.some(isMember)) {
         collection.memberships.next(collection.inIdOrder());
       }
     }
@@ -167,10 +171,15 @@ export class Streams {
     for (const { updates } of this.collectionsOf(update.entity)) if (updates.observed) updates.next(update);
   };
 
-  private readonly emitDespawn = (despawn: Despawn): void => {
+  private emitDespawn(despawn: Despawn): void {
     for (const { despawns } of this.collectionsOf(despawn.entity)) if (despawns.observed) despawns.next(despawn);
     this.watchers.complete(despawn.entity);
-  };
+  }
+
+  private isHeard(stream: "spawns" | "despawns"): boolean {
+    for (const collection of this.collections.values()) if (collection[stream].observed) return true;
+    return false;
+  }
 
   private collectionsOf({ net }: Entity): Collection[] {
     return this.collectionsByType[net.table.type.index];

@@ -70,7 +70,8 @@ export class Table {
     this.used.add(row);
     this.reserve(row + 1);
     if (row === this.entities.length) this.entities.push(undefined);
-    this.reset(row);
+    const { defaults } = this.blueprint;
+    for (let column = 0; column < defaults.length; column++) this.set(row, column, defaults[column]);
     return row;
   }
 
@@ -79,7 +80,8 @@ export class Table {
   }
 
   release(row: number): void {
-    this.reset(row);
+    const { handles, handleStride } = this;
+    for (let i = 0; i < handleStride; i++) handles[row * handleStride + i] = NO_CELLS;
     this.entities[row] = undefined;
     this.used.delete(row);
     this.firstFreeWord = Math.min(this.firstFreeWord, row >> 5);
@@ -136,10 +138,5 @@ export class Table {
   metaOf(row: number): Meta {
     const cell = this.get(row, this.blueprint.metaField.firstColumn);
     return cell === NO_CELLS ? NO_META : META_TYPE.read([cell], 0);
-  }
-
-  private reset(row: number): void {
-    const { defaults } = this.blueprint;
-    for (let column = 0; column < defaults.length; column++) this.set(row, column, defaults[column]);
   }
 }

@@ -19,7 +19,7 @@ export class Population {
   constructor(private readonly core: WorldCore) {}
 
   /** If `setUp` throws, nothing is spawned. */
-  spawn<E extends Entity>(entity: E, source: WorldTable, birth: Birth, setUp: (entity: E) => void): E {
+  spawn<E extends Entity>(entity: E, source: WorldTable, birth: Birth, setUp?: (entity: E) => void): E {
     const { core } = this;
     const { table, capture } = source;
     const { parent } = birth;
@@ -31,7 +31,7 @@ export class Population {
     net.meta = NO_META;
     if (owner || parent) net.updateMeta({ ownerId: owner?.id ?? 0, parentId: parent?.net.id ?? 0 });
     try {
-      setUp(entity);
+      setUp?.(entity);
     } catch (error) {
       source.release(row);
       throw error;

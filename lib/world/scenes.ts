@@ -3,6 +3,7 @@ import { respond } from "../protocol/calls.js";
 import type { Message } from "../protocol/message.js";
 import { type Entity, nameOf } from "../state/entity.js";
 import { Refusal } from "../state/errors.js";
+import { IdMap } from "../state/id-map.js";
 import { isKeyedId } from "../state/ids.js";
 import {
   found,
@@ -36,6 +37,8 @@ export interface WorldScenes<SceneData = unknown> {
   whenLoaded(timeout?: number): Promise<void>;
 }
 
+const NO_OPTIONS: RegisterOptions & SpawnOptions = {};
+
 /** What one peer has been told. */
 interface Told {
   sequence: number;
@@ -53,9 +56,10 @@ export class Scenes {
   private readonly globals = new Set<number>();
   private readonly told = new Map<Session, Told>();
   private destroyed: number[] = [];
-  private readonly destroyedIds = new Set<number>();
+  private readonly destroyedIds = new IdMap<true>();
   private announcement: Message | undefined;
   private isChanging = false;
+  private hasTakenOffers = false;
 
   constructor(private readonly core: WorldCore) {
     const { errors } = core.store;
@@ -97,7 +101,7 @@ export class Scenes {
     return scene;
   }
 
-  register<E extends Entity>(key: string, instance: E, options: RegisterOptions & SpawnOptions = {}): Registration<E> {
+  register<E extends Entity>(key: string, instance: E, options = NO_OPTIONS): Registration<E> {
     const { store, population, tables } = this.core;
     const { global = false, owner, parent } = options;
     const table = store.tableOfInstance(instance);
@@ -108,10 +112,11 @@ export class Scenes {
     }
     const id = this.keys.claim(key, instance, global);
     if (this.destroyedIds.has(id)) return { outcome: "destroyed", entity: instance };
-    const live = store.find(id);
+    // A key that is new here is otherwise new to the world, and many games never need the index of ids.
+    const live = global || this.hasTakenOffers ? store.find(id) : undefined;
     if (live) return found(key, instance, table, live, store);
-    if (global) this.addGlobal(id);
-    population.spawn(instance, tables[table.type.index], { owner, parent, id, persistent: global }, () => {});
+    if (global) this.globals.add(id);
+    population.spawn(instance, tables[table.type.index], { owner, parent, id, persistent: global });
     return { outcome: "created", entity: instance };
   }
 
@@ -119,8 +124,10 @@ export class Scenes {
     return this.progress.whenLoaded(timeout);
   }
 
-  addGlobal(id: number): void {
-    this.globals.add(id);
+  /** The master client has registered an object first. */
+  onOffered(id: number, isGlobal: boolean): void {
+    this.hasTakenOffers = true;
+    if (isGlobal) this.globals.add(id);
   }
 
   isGlobal({ net }: Entity): boolean {
@@ -149,7 +156,7 @@ export class Scenes {
   onDespawned({ net: { id } }: Entity, reason: string): void {
     if (reason === "scene" || !isKeyedId(id)) return;
     this.destroyed.push(id);
-    this.destroyedIds.add(id);
+    this.destroyedIds.add(id, true);
   }
 
   /** What a peer's frame must say of the scene, ahead of its other messages. */

@@ -94,7 +94,7 @@ export class ClientSpawns {
       if (refusal !== undefined) throw new Refusal(refusal);
       if (asSent) overruled = fields.filter((field, at) => !sameCell(asSent[at], cellsOf(field)));
       writes.takeMeta(entity, sent);
-      if (isKeyedId(id) && note.isPersistent) core.scenes.addGlobal(id);
+      if (isKeyedId(id)) core.scenes.onOffered(id, note.isPersistent);
       this.current = entity;
       this.spawners.set(entity, session);
       account.entities++;
