@@ -10,8 +10,8 @@ export class BenchClient {
   peer: Peer;
   bytes = 0;
   bytesSent = 0;
-  private down: Uint8Array[] = [];
-  private up: Uint8Array[] = [];
+  private readonly down: Uint8Array[] = [];
+  private readonly up: Uint8Array[] = [];
   private toReplica = new Subject<Uint8Array>();
   private readonly toWorld = new Subject<Uint8Array>();
 
@@ -29,13 +29,11 @@ export class BenchClient {
   }
 
   deliverToReplica() {
-    const { down } = this;
-    this.down = [];
-    for (const bytes of down) this.toReplica.next(bytes);
+    while (this.down.length > 0) this.toReplica.next(this.down.shift()!);
   }
 
   deliverToWorld() {
-    if (this.up.length > 0) for (const bytes of this.up.splice(0)) this.toWorld.next(bytes);
+    while (this.up.length > 0) this.toWorld.next(this.up.shift()!);
   }
 
   /** It goes on acknowledging frames, and drops them unread. */

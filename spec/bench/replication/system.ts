@@ -30,6 +30,8 @@ export interface System {
   decode(): void;
   /** Untimed: whatever the other clients need. */
   catchUp?(): void;
+  /** From here on, the first client is the only one that decodes. */
+  endWarmUp?(): void;
   /** The first client's entities. */
   mirror(): any[];
   /** Events that the first client's subscribers have had. */

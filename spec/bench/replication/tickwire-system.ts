@@ -76,7 +76,7 @@ export function tickwireSystem(options: SystemOptions): System {
         replica.updated$.subscribe(({ changes }) => (system.heard += "x" in changes ? 1 : 0));
       if (options.listens === "fields")
         replica.spawned$.subscribe((unit: any) => replica.watch(unit, "x").subscribe(() => system.heard++));
-      // Only the first is timed. A few more decode too, so that its code is as warm as in a long game.
+      // Only the first is timed. A few more decode in the warm-up, so that its code is as warm as in a long game.
       if (clients.push(client) > 16) client.stopDecoding();
     },
     disconnect() {
@@ -98,6 +98,7 @@ export function tickwireSystem(options: SystemOptions): System {
     catchUp() {
       for (const client of clients) client.deliverToReplica();
     },
+    endWarmUp: () => clients.slice(1).forEach((client) => client.stopDecoding()),
     mirror: () => [...clients[0].replica.of(Entity)],
     forgetClients: () => clients.forEach((client) => client.forgetReplica()),
   };

@@ -236,8 +236,10 @@ export function runWorkload(makeSystem: MakeSystem, workload: Workload): Record<
   const run = new Run(makeSystem(workload), workload).connect();
   // Small workloads need more rounds before the compiler has settled, and can afford them.
   const size = workload.units * (workload.share ?? 1) * (workload.shape === "list" ? 100 : 1);
-  const rounds = workload.radius ? 200 : size <= 1000 ? 2000 : size <= 10_000 ? 300 : 60;
-  const figures = medians(() => run.round(), rounds, rounds);
+  const rounds = workload.radius ? 200 : size <= 100 ? 12_000 : size <= 1000 ? 2000 : size <= 10_000 ? 300 : 60;
+  for (let i = 0; i < rounds; i++) run.round();
+  run.system.endWarmUp?.();
+  const figures = medians(() => run.round(), 0, rounds);
   run.verify();
   return figures;
 }
