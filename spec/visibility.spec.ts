@@ -247,6 +247,26 @@ describe("secrecy", () => {
     expect(holdsText(frames, "secret")).toBe(false);
   });
 
+  test("nor does the buffer behind a frame that peers share", async () => {
+    const { game, world, client: regular } = await withClient({ types });
+    const flag = world.spawn(Flag);
+    const say = (text) => Array.from({ length: 20 }, (_, tick) => game.step(((flag.name = `${text} ${tick}`), 1)));
+    const buffersOf = ({ values }) => values.map(({ buffer }) => new Uint8Array(buffer));
+    const regulars = framesOf(regular);
+    say("before it came");
+    const visitor = await game.join();
+    game.step(((flag.name = ""), 1));
+    const visitors = framesOf(visitor);
+    say("in plain view");
+    visitor.replica.pause();
+    game.step();
+    say("after it paused");
+    const texts = ["before it came", "in plain view", "after it paused"];
+    expect(visitors.values[10]).toBeOneOf(regulars.values);
+    expect(texts.map((text) => holdsText(buffersOf(regulars), text))).toEqual([true, true, true]);
+    expect(texts.map((text) => holdsText(buffersOf(visitors), text))).toEqual([false, true, false]);
+  });
+
   test("two peers that get the same changes, but hold different entities, each get their own", async () => {
     const game = new TestWorld({ types });
     const [walker] = [game.world.spawn(Unit, { x: 1 }), game.world.spawn(Unit, { x: 50 })];

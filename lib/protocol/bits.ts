@@ -60,6 +60,10 @@ export class BitWriter {
   length = 0;
   private smallUses = 0;
 
+  get byteLength(): number {
+    return (this.length + 7) >> 3;
+  }
+
   /** The words, with room for `count` more. */
   reserve(count: number): Int32Array {
     const needed = (this.length >> 5) + count;
@@ -129,7 +133,7 @@ export class BitWriter {
 
   /** A copy, in a buffer of its own unless a slab is given. */
   toBytes(slab?: Slab): Uint8Array {
-    const size = (this.length + 7) >> 3;
+    const size = this.byteLength;
     if (slab && size <= SLAB_BYTES / 4) return slab.take(this.words, size);
     return new Uint8Array(this.words.buffer, 0, size).slice();
   }
@@ -138,8 +142,8 @@ export class BitWriter {
 const SLAB_BYTES = 16 << 10;
 
 /**
- * Cuts small packets from one buffer, as making a buffer costs more than filling it. Each peer has
- * its own, so that no link can reach another peer's bytes through `buffer`.
+ * Cuts small packets from one buffer, as making a buffer costs more than filling it. A link can reach
+ * all of it through `buffer`, so every packet of one slab must go to the same peers.
  */
 export class Slab {
   private buffer = new ArrayBuffer(0);
@@ -149,12 +153,12 @@ export class Slab {
   take(source: Int32Array, size: number): Uint8Array {
     const count = (size + 3) >> 2;
     if (this.used + count > this.words.length) {
-      this.buffer = new ArrayBuffer(Math.min(SLAB_BYTES, count * 256));
+      this.buffer = new ArrayBuffer(Math.min(SLAB_BYTES, count * 256, Math.max(count, this.words.length * 2) * 4));
       this.words = new Int32Array(this.buffer);
       this.used = 0;
     }
     const { words, used } = this;
-    if (count > 32) words.set(source.subarray(0, count), used);
+    if (count > 96) words.set(source.subarray(0, count), used);
     else for (let i = 0; i < count; i++) words[used + i] = source[i];
     this.used += count;
     return new Uint8Array(this.buffer, used * 4, size);

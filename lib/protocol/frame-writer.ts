@@ -1,4 +1,4 @@
-import type { BitWriter, Slab } from "./bits.js";
+import type { BitWriter } from "./bits.js";
 import { writeCells } from "./cell-codec.js";
 import { MESSAGE_ORDER, Packet } from "./frame-format.js";
 import type { Message } from "./message.js";
@@ -10,7 +10,7 @@ export function beginFrame(out: BitWriter, ticks: number): void {
   out.integer(ticks - 1);
 }
 
-export function finishFrame(out: BitWriter, messages: readonly Message[], slab?: Slab): Uint8Array {
+export function finishFrame(out: BitWriter, messages: readonly Message[]): BitWriter {
   out.flag(false);
   for (const { type, cells } of messages) {
     out.flag(true);
@@ -18,5 +18,5 @@ export function finishFrame(out: BitWriter, messages: readonly Message[], slab?:
     writeCells(out, type.columns, cells, 0, cells.length);
   }
   out.flag(false);
-  return out.toBytes(slab);
+  return out;
 }

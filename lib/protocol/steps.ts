@@ -2,7 +2,7 @@ import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
 import { RowList, RowSet } from "../state/rows.js";
 import type { Table } from "../state/table.js";
 import { BitWriter } from "./bits.js";
-import { Coding, fitsField, slotBits, slotOffset } from "./coding.js";
+import { Coding, fitsField, slotBits, slotOffset, slotWidth } from "./coding.js";
 import { writeRows } from "./row-codec.js";
 import { difference } from "./word-codec.js";
 
@@ -46,18 +46,26 @@ export class Steps {
       next = entries[(group + 1) | 0];
       if (entries[at] >= end) continue;
       let isFinished = true;
+      // A row's fields are gathered a word at a time, from the one at offset `first`.
+      let gathered = 0;
+      let first = 0;
       for (; at < next; at = (at + ENTRY_SIZE) | 0) {
         const column = entries[at];
         const slot = slots[column];
         const step = difference(entries[(at + 1) | 0], slotBits(slot));
         if (fitsField(step, slot)) {
-          const field = (position + slotOffset(slot)) | 0;
-          out[field >> 5] |= step << field;
-          out[(field >> 5) + 1] |= (step >>> 1) >>> ~field;
+          const offset = slotOffset(slot);
+          if (offset + slotWidth(slot) - first > 32) {
+            merge(out, (position + first) | 0, gathered);
+            gathered = 0;
+            first = offset;
+          }
+          gathered |= step << (offset - first);
         } else if (column < end) {
           isFinished = false;
         }
       }
+      merge(out, (position + first) | 0, gathered);
       if (!isFinished) {
         this.unfinished.push(group);
         this.places.push(count);
@@ -91,6 +99,11 @@ export class Steps {
     writePlaces(out, chosenPlaces);
     return chosenRows;
   }
+}
+
+function merge(words: Int32Array, position: number, bits: number): void {
+  words[position >> 5] |= bits << position;
+  words[(position >> 5) + 1] |= (bits >>> 1) >>> ~position;
 }
 
 function writePlaces(out: BitWriter, places: RowList): void {

@@ -64,5 +64,5 @@ export function keyframe(mirror: Mirror, held: Holdings, messages: readonly Mess
       writer.revoke(encoder, lists(rows.filter((row) => isKept(row) && !source.holds(row, encoder.index)))[1]);
     }
   }
-  return finishFrame(out, messages);
+  return finishFrame(out, messages).toBytes();
 }

@@ -57,7 +57,8 @@ export class Uplink {
     beginFrame(writer, store.tick - this.lastTick);
     const emptyLength = writer.length;
     outgoing?.write(writer);
-    const frame = writer.length > emptyLength || messages.length > 0 ? finishFrame(writer, messages) : undefined;
+    const frame =
+      writer.length > emptyLength || messages.length > 0 ? finishFrame(writer, messages).toBytes() : undefined;
     outgoing?.settle(localTick);
     if (!frame) return;
     this.lastTick = store.tick;

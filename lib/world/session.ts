@@ -41,6 +41,7 @@ export class Session implements ChannelListener, Responder {
   credit = 0;
   wasTrimmed = false;
   lastFrameTick = 0;
+  lastCommonTick = -1;
   nextFrame: Uint8Array | undefined;
   /** The replica paused its updates. */
   isHeld = false;

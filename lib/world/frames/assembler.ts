@@ -1,9 +1,10 @@
-import { BitWriter, type Slab } from "../../protocol/bits.js";
+import { BitWriter } from "../../protocol/bits.js";
 import { BlockWriter } from "../../protocol/block-writer.js";
 import { beginFrame, finishFrame } from "../../protocol/frame-writer.js";
 import type { Message } from "../../protocol/message.js";
 import type { WorldCore } from "../core.js";
 import type { Session } from "../session.js";
+import { CommonFrame } from "./common-frame.js";
 import { Plan } from "./plan.js";
 import { Triage } from "./triage.js";
 
@@ -15,13 +16,14 @@ const CATCH_UP_BYTES_PER_TICK = 1 << 20;
 /** What cannot wait is charged to a budget only up to this share, so that the rest still moves. */
 const MAX_REQUIRED_SHARE = 0.9;
 
-const writer = new BitWriter();
+const ownWriter = new BitWriter();
+const commonWriter = new BitWriter();
 
 /** Makes each peer's frame from the tick's records. */
 export class Assembler {
   private readonly plans: readonly Plan[];
   private triage: Triage | undefined;
-  private commonFrame: Uint8Array | undefined;
+  private readonly common = new CommonFrame();
   private catchUpBytes = 0;
 
   constructor(private readonly core: WorldCore) {
@@ -31,14 +33,18 @@ export class Assembler {
   /** Leaves each session's frame in its `nextFrame`, unless it cannot take one now. */
   assemble(sessions: readonly Session[]): void {
     const { tick } = this.core.store;
-    this.commonFrame = undefined;
+
     this.catchUpBytes = CATCH_UP_BYTES_PER_TICK;
     // Peers take turns at being first to the catch-up allowance.
     for (let i = 0; i < sessions.length; i++) {
       const session = sessions[(i + tick) % sessions.length];
       if (session.isHeld || session.channel.isCongested) this.skip(session);
-      else session.nextFrame = this.frameFor(session, tick);
+      else this.makeFrame(session, tick);
     }
+    this.common.handOut(commonWriter);
+    // One that goes unused must still give up what a join grew it to.
+    ownWriter.clear();
+    commonWriter.clear();
   }
 
   private skip(session: Session): void {
@@ -46,8 +52,8 @@ export class Assembler {
     session.outbox.checkBacklog();
   }
 
-  private frameFor(session: Session, tick: number): Uint8Array {
-    const { plans } = this;
+  private makeFrame(session: Session, tick: number): void {
+    const { plans, common } = this;
     const { views, outbox } = session;
     const messages = this.core.messagesFor(session);
     let backlog = 0;
@@ -61,17 +67,17 @@ export class Assembler {
     session.wasTrimmed = isTrimmed && views.some(({ deferred }) => !deferred.isEmpty());
     outbox.takeMilestones(views, messages);
     const isCommon = messages.length === 0 && session.lastFrameTick === tick - 1 && plans.every(isCommonPlan);
-    const frame = isCommon
-      ? (this.commonFrame ??= this.write(1, messages))
-      : this.write(tick - session.lastFrameTick, messages, session.slab);
+    const out = isCommon ? commonWriter : ownWriter;
+    if (!isCommon || !common.isWritten) this.write(out, tick - session.lastFrameTick, messages);
+    if (isCommon) common.add(session, tick);
+    else session.nextFrame = out.toBytes(session.slab);
     for (const plan of plans) {
       plan.commit(session.wasTrimmed);
       plan.source.bits += isCommon ? plan.commonBits : plan.ownBits;
     }
     outbox.clearUrgent(views);
     session.lastFrameTick = tick;
-    if (hasBudget) session.credit -= rankedBytes + this.requiredCharge(session, frame.length - rankedBytes);
-    return frame;
+    if (hasBudget) session.credit -= rankedBytes + this.requiredCharge(session, out.byteLength - rankedBytes);
   }
 
   private trim(session: Session, tick: number, hasBudget: boolean): number {
@@ -91,16 +97,16 @@ export class Assembler {
     return Math.min(bytes, (MAX_REQUIRED_SHARE * budget) / this.core.store.tickRate);
   }
 
-  private write(ticks: number, messages: readonly Message[], slab?: Slab): Uint8Array {
-    beginFrame(writer, ticks);
-    const blocks = new BlockWriter(writer);
+  private write(out: BitWriter, ticks: number, messages: readonly Message[]): void {
+    beginFrame(out, ticks);
+    const blocks = new BlockWriter(out);
     for (const plan of this.plans) {
-      const start = writer.length;
+      const start = out.length;
       plan.write(blocks);
-      if (slab) plan.ownBits = writer.length - start;
-      else plan.commonBits = writer.length - start;
+      if (out === ownWriter) plan.ownBits = out.length - start;
+      else plan.commonBits = out.length - start;
     }
-    return finishFrame(writer, messages, slab);
+    finishFrame(out, messages);
   }
 }
 

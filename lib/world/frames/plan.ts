@@ -44,7 +44,8 @@ export class Plan {
     this.isEmpty = keepsUp && source.isQuiet;
     if (this.isEmpty) return;
     for (const section of this.sections) {
-      section.make(view);
+      if (isSteady) section.makeSteady();
+      else section.make(view);
       this.backlog += section.backlog;
       this.isCommon &&= section.isCommon;
     }

@@ -75,6 +75,17 @@ export class SectionPlan {
       (!this.isSweep || this.holdsAll(view));
   }
 
+  /** What `make` comes to for a peer that holds every row, in a tick in which none came or went. */
+  makeSteady(): void {
+    const { table } = this.source;
+    const { changed, changedRows } = this.encoder;
+    this.reset(table.rowWords);
+    this.updated.copy(changed);
+    this.hasUpdated = changedRows.length > 0;
+    this.isSweep = this.hasUpdated && changedRows.length === table.aliveCount;
+    this.isWhole = this.isCommon = true;
+  }
+
   /** Lists a set that has rows only in the words of `edges`. */
   listAtEdges({ words }: RowSet, list: RowList): RowList {
     const { rows: indices, length } = this.edges;
