@@ -121,6 +121,21 @@ describe("manual", () => {
     expect(() => entity.net.markDirty("typo")).toThrow("Counter.typo is not a replicated field");
   });
 
+  test.for([
+    [undefined, "other"],
+    ["other", undefined],
+  ])("keeps a mark of %s and then of %s through a pause", async (names) => {
+    const { entity, changes } = await withCounter(Synchronized({ manual: true, frequency: 1 }));
+    Object.assign(entity, { value: 1, other: 2 });
+    entity.net.pause();
+    for (const name of names) entity.net.markDirty(name);
+    expect([changes(), changes()]).toEqual([[], []]);
+    entity.net.resume();
+    expect(changes()).toEqual([{ value: 1, other: 2 }]);
+    Object.assign(entity, { value: 3, other: 4 });
+    expect(changes()).toEqual([]);
+  });
+
   test("on a member keeps its mark until its rate lets it go", async () => {
     const { game, entity, copy, changes } = await withCounter(Synchronized(), { manual: true, frequency: 4 });
     Object.assign(entity, { value: 1, other: 2 });

@@ -1,13 +1,6 @@
 import type { FieldType } from "./field-type.js";
 import { ScalarType } from "./types/scalar.js";
 import { StructType } from "./types/struct.js";
-import { TextType } from "./types/text.js";
-
-/** Source text that flattens a value: once `test` holds, `cells` are its cells. */
-interface Flattened {
-  readonly test: string;
-  readonly cells: readonly string[];
-}
 
 let isForbidden = false;
 let compiledCount = 0;
@@ -30,29 +23,7 @@ export class Generator {
     return `${object}[${JSON.stringify(name)}]`;
   }
 
-  /** Undefined for types that need more than plain moves. */
-  flatten(type: FieldType, value: string): Flattened | undefined {
-    const held = this.variable();
-    if (type instanceof TextType) {
-      return { test: `typeof (${held} = ${value}) === "string"`, cells: [held] };
-    }
-    if (type instanceof ScalarType) {
-      const { fits, toWord } = type.scalar;
-      return {
-        test: `${this.constant(fits)}(${held} = ${value})`,
-        cells: type.columns.map((_, index) => `${this.constant(toWord)}(${held}, ${index})`),
-      };
-    }
-    if (!(type instanceof StructType)) return undefined;
-    const parts = type.members.map((it) => this.flatten(it.type, this.property(held, it.name)));
-    if (!parts.every((part) => part !== undefined)) return undefined;
-    return {
-      test: [this.isObject(held, value), ...parts.map(({ test }) => test)].join(" && "),
-      cells: parts.flatMap(({ cells }) => cells),
-    };
-  }
-
-  /** Statements that patch `target` from words, if `test` holds. Undefined as for `flatten`. */
+  /** Statements that patch `target` from words, if `test` holds. Undefined for types that need more than plain moves. */
   patch(
     type: FieldType,
     target: string,
@@ -94,30 +65,12 @@ export class Generator {
     }
   }
 
-  private isObject(held: string, value: string): string {
+  isObject(held: string, value: string): string {
     return `typeof (${held} = ${value}) === "object" && ${held} !== null`;
   }
 
-  private variable(): string {
+  variable(): string {
     this.variables.push(`v${this.variables.length}`);
     return this.variables.at(-1)!;
   }
-}
-
-/** The engine inlines only so much into one function, and does not optimize a long one at all. */
-const CELLS_PER_FUNCTION = 12;
-
-/** Shares fields out among functions. */
-export function chunked<Field extends { readonly type: FieldType }>(fields: readonly Field[]): Field[][] {
-  const chunks: Field[][] = [];
-  let room = 0;
-  for (const field of fields) {
-    const { length } = field.type.columns;
-    if ((room -= length) < 0) {
-      chunks.push([]);
-      room = CELLS_PER_FUNCTION - length;
-    }
-    chunks.at(-1)!.push(field);
-  }
-  return chunks;
 }

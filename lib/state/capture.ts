@@ -39,11 +39,12 @@ export class Capture {
   private readonly hasHeldFields: boolean;
   private readonly syncing = new RowSet();
   private readonly special = new RowSet();
-  private readonly visited = new RowSet();
+
+  /** Rows with every manual field marked. Those with only some are in `marks`. */
   private readonly dirty = new RowSet();
   private readonly flags = new Map<number, number>();
   private readonly ownPeriods = new Map<number, number>();
-  /** The manual fields that are marked. A dirty row that is not listed has all of them marked. */
+
   private readonly marks = new Map<number, Set<Field>>();
   private readonly resends = new Map<number, Set<Field>>();
   /** What was last reported for a field that does not fit, so that it is not said every tick. */
@@ -63,6 +64,7 @@ export class Capture {
     this.nextTicks = fields.map(() => []);
     this.isManual = options.manual ?? false;
     this.hasHeldFields = stateFields.some(({ sync }) => sync.manual || sync.frequency);
+    table.dirty = this.dirty;
     this.scan = scanOf(table.blueprint);
     this.fill = fillOf(table.blueprint);
   }
@@ -75,18 +77,12 @@ export class Capture {
   }
 
   isMarked(row: number, field: Field): boolean {
-    return this.marks.get(row)?.has(field) ?? this.dirty.has(row);
+    return this.dirty.has(row) || (this.marks.get(row)?.has(field) ?? false);
   }
 
   markDirty(row: number, field?: Field): void {
-    if (!this.isManual && !this.hasHeldFields) return;
-    const isWholeRow = !this.hasHeldFields && this.dirty.has(row) && !this.marks.has(row);
-    this.dirty.add(row);
-    if (!field && !this.hasHeldFields) {
-      if (this.marks.size > 0) this.marks.delete(row);
-    } else if (!isWholeRow) {
-      for (const marked of field ? [field] : this.table.blueprint.stateFields) addTo(this.marks, row, marked);
-    }
+    if (!field) this.dirty.add(row);
+    else if (this.isManual || this.hasHeldFields) addTo(this.marks, row, field);
   }
 
   /** Captures the row's pending changes this tick, whatever holds them back. */
@@ -127,13 +123,16 @@ export class Capture {
 
   run(tick: number): void {
     this.tick = tick;
-    const { table, visited } = this;
-    this.captureFresh();
+    const { table, syncing, special, fresh } = this;
+    const hasFresh = this.captureFresh();
+    if (this.hasHeldFields) this.spreadMarks();
     this.chooseRows();
+    if (hasFresh) for (const rows of [syncing, special]) rows.deleteAll(fresh);
     if (this.scan) {
-      this.scan(this, table, visited.reserve(table.rowWords), this.special.reserve(table.rowWords));
+      this.scan(this, table, syncing.reserve(table.rowWords), special.reserve(table.rowWords));
     } else {
-      visited.forEach((row) => {
+      special.addAll(syncing);
+      special.forEach((row) => {
         table.journal.open(row);
         this.captureRow(row);
         table.journal.close();
@@ -141,14 +140,14 @@ export class Capture {
     }
     if (this.flags.size > 0) this.flags.clear();
     if (this.resends.size > 0) this.resends.clear();
-    if (this.isManual || this.hasHeldFields) {
-      this.dirty.deleteAll(this.syncing);
-      for (const row of this.marks.keys()) this.dirty.add(row);
-    }
+    if (this.isManual && !this.hasHeldFields) this.dirty.deleteAll(syncing);
   }
 
-  captureFresh(): void {
+  /** False if no row is fresh. */
+  captureFresh(): boolean {
+    if (this.fresh.isEmpty()) return false;
     this.fresh.forEach((row) => this.fillRow(row));
+    return true;
   }
 
   /** Captures a row that the generated scan cannot take as it is. */
@@ -248,13 +247,24 @@ export class Capture {
     this.flags.set(row, (this.flags.get(row) ?? 0) | flag);
   }
 
+  /** A field's own rate may hold it back after the others have gone, so each gets a mark of its own. */
+  private spreadMarks(): void {
+    this.dirty.forEach((row) => this.marks.set(row, new Set(this.table.blueprint.stateFields)));
+    this.dirty.clear();
+  }
+
   private chooseRows(): void {
-    const { syncing, special, visited, tick } = this;
+    const { syncing, special, tick } = this;
     const candidates = this.isManual ? this.dirty : this.table.used;
-    syncing.clear();
-    if (tick % this.period === 0) syncing.addAll(candidates);
+    if (tick % this.period === 0) {
+      syncing.copy(candidates);
+      if (this.marks.size > 0) for (const row of this.marks.keys()) syncing.add(row);
+    } else {
+      syncing.clear();
+    }
     if (this.ownPeriods.size > 0) {
-      for (const [row, period] of this.ownPeriods) syncing.toggle(row, tick % period === 0 && candidates.has(row));
+      for (const [row, period] of this.ownPeriods)
+        syncing.toggle(row, tick % period === 0 && (candidates.has(row) || this.marks.has(row)));
     }
     syncing.deleteAll(this.paused);
     special.copy(this.predicted);
@@ -262,9 +272,6 @@ export class Capture {
       for (const row of this.flags.keys()) special.add(row);
       for (const row of [...this.marks.keys(), ...this.faults.keys()]) if (syncing.has(row)) special.add(row);
     }
-    visited.copy(syncing);
-    visited.addAll(special);
-    visited.deleteAll(this.fresh);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
-import { chunked, Generator } from "../schema/generator.js";
+import { chunked, flatten } from "../schema/comparisons.js";
+import { Generator } from "../schema/generator.js";
 import type { Capture } from "./capture.js";
 import type { Entity } from "./entity.js";
 
@@ -34,7 +35,7 @@ function generate(fields: readonly Field[], stride: number): FillPart | undefine
   const code = new Generator();
   const moves = fields.map((field) => {
     const general = `{ capture.fillField(row, ${code.constant(field)}); }`;
-    const flat = code.flatten(field.type, code.property("entity", field.name));
+    const flat = flatten(code, field.type, code.property("entity", field.name));
     const stores = flat?.cells.map((cell, offset) => `words[(at + ${field.firstColumn + offset}) | 0] = ${cell};`);
     return flat ? `try { if (${flat.test}) { ${stores!.join(" ")} } else ${general} } catch ${general}` : general;
   });

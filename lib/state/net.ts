@@ -12,9 +12,9 @@ const NO_ROW = -1;
 /** An entity's place on the network. With no world, the entity is its own authority. */
 export class Net {
   // Private fields keep the world out of logs, JSON and deep comparisons of entities.
-  readonly #entity: Entity;
   #table: Table | undefined = undefined;
   #row = NO_ROW;
+  readonly #entity: Entity;
   // Not 0: a field that only ever holds numbers gives each a box of its own, once one id is large.
   #id: number | undefined = undefined;
   #meta = NO_META;
@@ -78,6 +78,9 @@ export class Net {
 
   /** Has a `manual` field, or all of them, compared at the entity's next sync. */
   markDirty(field?: string): void {
+    // A game calls this right after its writes. The less it does, the more of those overlap in memory.
+    const dirty = this.#table?.dirty;
+    if (dirty !== undefined && field === undefined && this.#row !== NO_ROW) return dirty.add(this.#row);
     const marked = field === undefined ? undefined : this.#table?.blueprint.field(field);
     const place = captureOf(this, this.#entity);
     place?.capture.markDirty(place.row, marked);

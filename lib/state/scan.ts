@@ -1,14 +1,15 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
 import type { Column } from "../schema/cells.js";
-import type { FieldType } from "../schema/field-type.js";
-import { chunked, Generator } from "../schema/generator.js";
-import { ScalarType } from "../schema/types/scalar.js";
+
+import { chunked, flatten, isQuickToMatch, matches } from "../schema/comparisons.js";
+import { Generator } from "../schema/generator.js";
+
 import type { Capture } from "./capture.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
 import type { Table } from "./table.js";
 
-/** Captures the rows in `visited`, handing those in `special` back to `Capture.captureRow`. */
-export type Scan = (capture: Capture, table: Table, visited: Int32Array, special: Int32Array) => void;
+/** Captures the rows in `syncing`, and hands those in `special` back to `Capture.captureRow`. */
+export type Scan = (capture: Capture, table: Table, syncing: Int32Array, special: Int32Array) => void;
 
 const scans = new WeakMap<Blueprint, Scan | undefined>();
 
@@ -31,7 +32,7 @@ function generate(blueprint: Blueprint): Scan | undefined {
     let entries = journal.reserve(), n = journal.length, limit = entries.length - journal.groupSize;
     for (let i = 0, count = table.rowWords; i < count; i++) {
       const specials = special[i];
-      for (let bits = visited[i]; bits !== 0; bits &= bits - 1) {
+      for (let bits = syncing[i] | specials; bits !== 0; bits &= bits - 1) {
         const row = (i << 5) | (32 - Math.clz32(~bits & (bits - 1)));
         if (n > limit) { journal.length = n; entries = journal.reserve(); limit = entries.length - journal.groupSize; }
         const entity = entities[row], at = Math.imul(row, ${blueprint.stride}), group = n;
@@ -44,7 +45,7 @@ function generate(blueprint: Blueprint): Scan | undefined {
       }
     }
     journal.length = n;`;
-  return code.compile("capture, table, visited, special", body) as Scan | undefined;
+  return code.compile("capture, table, syncing, special", body) as Scan | undefined;
 }
 
 const PART_PARAMETERS = "capture, journal, words, handles, entries, entity, row, at, n";
@@ -57,11 +58,6 @@ function generatePart(blueprint: Blueprint, fields: readonly Field[]): unknown {
   );
 }
 
-// Reading such a word back is less work than checking and converting a value that has not changed.
-function isExactWord(type: FieldType): type is ScalarType<unknown> {
-  return type instanceof ScalarType && type.words === 1 && !type.rounds;
-}
-
 function countHandles(columns: readonly Column[]): number {
   return columns.filter(({ kind }) => kind !== "word").length;
 }
@@ -70,24 +66,27 @@ function countHandles(columns: readonly Column[]): number {
 function compare(code: Generator, { columns }: Blueprint, field: Field): string {
   const general = callOut(`captureIfDue(row, ${code.constant(field)})`);
   const isTimed = field.sync.frequency || field.sync.syncAlways;
-  const flat = isTimed ? undefined : code.flatten(field.type, code.property("entity", field.name));
+  const value = code.property("entity", field.name);
+  const flat = isTimed ? undefined : flatten(code, field.type, value);
   if (!flat) return general;
-  const isSame =
-    isExactWord(field.type) &&
-    `${code.property("entity", field.name)} === ${code.constant(field.type.scalar.fromWords)}(words[(at + ${field.firstColumn}) | 0], 0, undefined)`;
+  const cellAt = (column: number) =>
+    columns[column].kind === "word"
+      ? `words[(at + ${column}) | 0]`
+      : `handles[row * ${countHandles(columns)} + ${countHandles(columns.slice(0, column))}]`;
+  const isSame = isQuickToMatch(field.type) && matches(code, field.type, value, () => cellAt(field.firstColumn));
   const tests = [flat.test];
   const moves: string[] = [];
   flat.cells.forEach((cell, offset) => {
     const column = field.firstColumn + offset;
     if (columns[column].kind === "word") {
       moves.push(`{
-        const word = ${cell}, change = (word - words[(at + ${column}) | 0]) | 0;
+        const word = ${cell}, change = (word - ${cellAt(column)}) | 0;
         if (change !== 0) {
-          words[(at + ${column}) | 0] = word; entries[n] = ${column}; entries[n + 1] = change; n = (n + ${ENTRY_SIZE}) | 0;
+          ${cellAt(column)} = word; entries[n] = ${column}; entries[n + 1] = change; n = (n + ${ENTRY_SIZE}) | 0;
         }
       }`);
     } else {
-      tests.push(`${cell} === handles[row * ${countHandles(columns)} + ${countHandles(columns.slice(0, column))}]`);
+      tests.push(`${cell} === ${cellAt(column)}`);
     }
   });
   return `try { ${isSame ? `if (${isSame}); else` : ""} if (${tests.join(" && ")}) { ${moves.join(" ")} } else ${general} } catch ${general}`;

@@ -41,6 +41,8 @@ export class Table {
   readonly used = new RowSet();
   readonly alive = new RowSet();
   aliveCount = 0;
+  /** Where the table is captured: the rows that have all their manual fields marked. */
+  dirty: RowSet | undefined = undefined;
   /** How many words of a RowSet cover every row in use. */
   rowWords = 0;
   private firstFreeWord = 0;

@@ -1,5 +1,6 @@
 import { align, NEW_ELEMENT } from "../align.js";
 import { type Cell, type Cells, emptyCell, listColumn, NO_CELLS, sameCells } from "../cells.js";
+import { matches } from "../comparisons.js";
 import {
   type Description,
   FieldType,
@@ -219,21 +220,17 @@ export class ListType<T> extends FieldType<T> {
   /** `compareEach`, with a first look that passes over the elements that did not change. */
   private generateComparison(): Comparison | undefined {
     const code = new Generator();
-    const parts = [
-      ...(this.key ? [code.flatten(this.key, "key")] : []),
-      ...(this.item ? [code.flatten(this.item, "item")] : []),
+    const tests = [
+      "at < before.length",
+      ...(this.key ? [matches(code, this.key, "key", (i) => `before[at + ${i}]`)] : []),
+      ...(this.item ? [matches(code, this.item, "item", (i) => `before[at + ${this.itemAt + i}]`)] : []),
     ];
-    const isUnchanged = parts.every((part) => part !== undefined)
-      ? [
-          "at < before.length",
-          ...parts.map(({ test }) => test),
-          ...parts.flatMap(({ cells }) => cells).map((cell, i) => `${cell} === before[at + ${i}]`),
-        ].join(" && ")
-      : "false";
     const body = `
       let next = before, at = 0;
       ${this.container.loop}
-        if (!(${isUnchanged})) {
+        let isUnchanged = false;
+        try { isUnchanged = ${tests.includes(undefined) ? "false" : tests.join(" && ")}; } catch {}
+        if (!isUnchanged) {
           next = revise(next, before, at, key, item, scope);
           if (next instanceof ${code.constant(Misfit)}) break;
         }

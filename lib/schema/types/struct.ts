@@ -28,7 +28,7 @@ export class StructType<T> extends FieldType<T> {
 
   constructor(
     shape: Shape,
-    private readonly create: () => object = () => ({}),
+    private readonly create: () => object = plainObjects(),
     description?: Description,
   ) {
     const entries = Object.entries(shape);
@@ -88,6 +88,13 @@ export class StructType<T> extends FieldType<T> {
   private reuse(current: unknown): Parts {
     return isObject(current) ? current : (this.create() as Parts);
   }
+}
+
+/** Makes objects like `{}`, but with room for just the members that they get, so that a list of them is compact. */
+function plainObjects(): () => object {
+  const Plain = function () {} as unknown as { new (): object; prototype: object };
+  Plain.prototype = Object.prototype;
+  return () => new Plain();
 }
 
 // A part that was patched in place may be read-only, as an Object3D's `position` is in three.js.
