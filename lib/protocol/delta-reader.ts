@@ -39,14 +39,17 @@ function readSteps(source: Int32Array, start: number, table: Table, coding: Codi
   const width = slotWidth(slot);
   const bits = slotBits(slot);
   const changes = Math.imul(index + 1, count);
-  for (let i = 0, position = (start + slotOffset(slot)) | 0; i < count; i = (i + 1) | 0) {
+  let i = 0;
+  let position = (start + slotOffset(slot)) | 0;
+  // V8 hoists what never changes only out of a loop that is sure to run.
+  do {
     const at = (Math.imul(sheet[i], stride) + column) | 0;
     const previous = words[at];
     const word = applyDifference(previous, lowBits(peek(source, position), width), bits, max);
     words[at] = word;
     sheet[(changes + i) | 0] = word - previous;
     position = (position + size) | 0;
-  }
+  } while ((i = (i + 1) | 0) < count);
 }
 
 /** Reads what `writeRecord` wrote. */

@@ -41,16 +41,16 @@ export class ReplicaTable {
   /** Gives an entity what its row holds. Where this client simulates it, its own fields are left. */
   assignRow(row: number): void {
     this.wholeRow[0] = row;
-    this.moves.groups(this.table, this.wholeRow, this.wholeRow.length, this.exemptRows, this.take);
+    this.moves.groups(this.table, this.wholeRow, this.wholeRow.length, this.exemptRows, this.take, 0);
   }
 
   /** Gives the entities the fields in the journal. */
   assignChanges(): void {
     const { table, moves } = this;
     const { journal } = table;
-    const isSheetDone = journal.sheetRows === 0 || moves.sheet?.(table, this.exemptRows, this.take);
-    const { entries, length } = isSheetDone ? journal : journal.groups();
-    moves.groups(table, entries, length, this.exemptRows, this.take);
+    const done = journal.sheetRows === 0 ? 0 : (moves.sheet?.(table, this.exemptRows, this.take) ?? 0);
+    const { entries, length } = done === 0 ? journal.groups() : journal;
+    moves.groups(table, entries, length, this.exemptRows, this.take, done);
   }
 
   /** The rate and teleports of an entity that this client writes are its own to say. */
@@ -75,8 +75,8 @@ export class ReplicaTable {
     return theirs !== undefined && ours !== undefined && sameCell(theirs, ours);
   }
 
-  private get exemptRows(): Int32Array {
-    return this.simulated.reserve(this.table.rowWords);
+  private get exemptRows(): Int32Array | undefined {
+    return this.simulated.words.length === 0 ? undefined : this.simulated.reserve(this.table.rowWords);
   }
 
   private readonly take: OtherField = (entity, row, field) => {

@@ -6,13 +6,21 @@ import type { Table } from "./table.js";
 
 /**
  * Gives entities the fields that these groups of a journal name, from their rows. What it cannot
- * simply move goes to `other`, as do all the fields of the rows in `exempt`.
+ * simply move goes to `other`, as do all the fields of the rows in `exempt`. It skips the fields in `done`.
  */
-type Move = (table: Table, entries: Int32Array, length: number, exempt: Int32Array, other: OtherField) => void;
+type Move = (
+  table: Table,
+  entries: Int32Array,
+  length: number,
+  exempt: Exempt,
+  other: OtherField,
+  done: number,
+) => void;
+type Exempt = Int32Array | undefined;
 export type OtherField = (entity: Entity, row: number, field: Field) => void;
 
-/** Gives the entities of the journal's sheet its columns' fields, changed or not. False if it cannot. */
-type MoveSheet = (table: Table, exempt: Int32Array, other: OtherField) => boolean;
+/** Gives the entities of the journal's sheet its columns' fields, changed or not. Returns those, or 0 if it cannot. */
+type MoveSheet = (table: Table, exempt: Exempt, other: OtherField) => number;
 
 export interface Moves {
   readonly groups: Move;
@@ -51,7 +59,8 @@ function generate({ fields, columns, stride }: Blueprint): Move | undefined {
         ? `column === ${firstColumn}`
         : `(column - ${firstColumn}) >>> 0 < ${type.columns.length}`;
     const next = `if ((at += ${ENTRY_SIZE}) >= end) continue groups; column = entries[at];`;
-    return `if (${isOwn}) { ${move} ${type.columns.length === 1 ? next : `do { ${next} } while (${isOwn});`} }`;
+    const pending = field.position < SHEET_FIELDS ? `if ((done & ${1 << field.position}) === 0) { ${move} }` : move;
+    return `if (${isOwn}) { ${pending} ${type.columns.length === 1 ? next : `do { ${next} } while (${isOwn});`} }`;
   });
   const chains: string[] = [];
   for (let first = 0; first < links.length; first += CHAIN_LENGTH) {
@@ -67,7 +76,7 @@ function generate({ fields, columns, stride }: Blueprint): Move | undefined {
       ${entityAt("entries[group]", stride)}
       for (let column = entries[at]; ; ) { ${chains.join("\n")} }
     }`;
-  return code.compile("table, entries, length, exempt, other", body) as Move | undefined;
+  return code.compile("table, entries, length, exempt, other, done", body) as Move | undefined;
 }
 
 /** A set of fields is one small integer. */
@@ -82,21 +91,21 @@ function generateForSheet({ fields, fieldAt, stride }: Blueprint): MoveSheet | u
     let wanted = 0;
     for (const column of sheetColumns) {
       const bit = ${code.constant(fieldAt.map(({ position }) => (plainMoves[position] ? 1 << position : 0)))}[column];
-      if (bit === 0) return false;
+      if (bit === 0) return 0;
       wanted |= bit;
     }
-    for (let i = 0; i < sheetRows; i++) {
+    for (let i = 0, count = sheetRows | 0; i < count; i++) {
       ${entityAt("sheet[i]", stride)}
       ${plainMoves.map((move, position) => (move ? `if ((wanted & ${1 << position}) !== 0) { ${move} }` : "")).join("\n")}
     }
-    return true;`;
+    return wanted;`;
   return code.compile("table, exempt, other", body) as MoveSheet | undefined;
 }
 
 function entityAt(row: string, stride: number): string {
   return `const row = ${row}, entity = entities[row], base = Math.imul(row, ${stride});
     if (entity === undefined) continue;
-    const isMovable = (exempt[row >> 5] & (1 << row)) === 0;`;
+    const isMovable = exempt === undefined || (exempt[row >> 5] & (1 << row)) === 0;`;
 }
 
 function generalMove(code: Generator, field: Field): string {
