@@ -1,5 +1,5 @@
 import { Entity, Networked, ownerAuthority, SceneLoader, Synced, Synchronized, t } from "tickwire";
-import { record, TestWorld } from "tickwire/testing";
+import { record, seededRandom, TestWorld } from "tickwire/testing";
 import { describe, expect, test } from "vitest";
 import { copyOf, logOf } from "./support/setup.js";
 
@@ -133,6 +133,30 @@ describe("a scene change", () => {
 });
 
 describe("scene objects", () => {
+  test("are found by id on both sides, among other entities, as thousands come and go", async () => {
+    const { game, world, scenes } = makeGame();
+    const { replica } = await game.join();
+    const random = seededRandom(6);
+    const everyOne: Crate[] = [];
+    for (let round = 0; round < 30; round++) {
+      if (round % 10 === 0) scenes.change(round, castle);
+      for (let i = random() * 300; i > 0; i--) {
+        const name = `crate ${everyOne.length}`;
+        everyOne.push(
+          random() < 0.7
+            ? scenes.register(name, Object.assign(new Crate(), { name })).entity
+            : world.spawn(Crate, { name }),
+        );
+      }
+      for (const crate of everyOne) if (random() < 0.2) crate.net.despawn();
+      game.step(3);
+      const expected = everyOne.map(({ net, name }) => (net.isSpawned ? name : undefined));
+      for (const side of [world, replica])
+        expect(everyOne.map(({ net }) => (side.find(net.id) as Crate | undefined)?.name)).toEqual(expected);
+    }
+    expect(everyOne.length).toBeGreaterThan(3000);
+  });
+
   async function level(Class = Crate, options = {}) {
     const setup = makeGame(options);
     const joinLevel = async (health = 10) => {
@@ -188,6 +212,13 @@ describe("scene objects", () => {
     client.peer.show(entity);
     game.step();
     expect([a.net.isSpawned, a.health]).toEqual([true, 1]);
+  });
+
+  test("that the master registered first are found by the world", async () => {
+    const { scenes, world, joinLevel } = await level(Lever);
+    await joinLevel(4);
+    const { outcome, entity } = scenes.register("a", new Lever());
+    expect([outcome, entity.health, world.of(Lever).size]).toEqual(["found", 4, 2]);
   });
 
   test("in shared mode are filled from the master's instance, and outlast it", async () => {
