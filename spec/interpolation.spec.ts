@@ -68,6 +68,25 @@ test("nor when the link stalls, or the entity's rate drops", async () => {
   expect(Math.min(...stepsOf([...before, ...film(5)]))).toBeGreaterThanOrEqual(0);
 });
 
+test.for([1, 16])("after a stall, what moves every %i ticks is drawn where it was", async (period) => {
+  const { entity, copy, client, timeline, world, play } = await watching(Cart, { latency: 0, jitter: 0 });
+  const past: number[] = [];
+  entity.fixedUpdate = () => (past[world.tick] = entity.position.x += world.tick % period === 0 ? 1 : 0);
+  play(1);
+  let worstError = 0;
+  for (const seconds of [0.5, 0.6, 0.7, 0.75]) {
+    client.stall();
+    play(seconds);
+    client.unstall();
+    play(4, () => {
+      const tick = Math.floor(timeline.remoteTime);
+      const x = past[tick] + ((past[tick + 1] ?? past[tick]) - past[tick]) * (timeline.remoteTime - tick);
+      worstError = Math.max(worstError, Math.abs(timeline.render<any, any>(copy, "position").x - x));
+    });
+  }
+  expect(worstError).toBeLessThan(0.001);
+});
+
 test("the delay grows with jitter, and shrinks again", async () => {
   const { client, timeline, film } = await watching(Cart, { jitter: 0 });
   const delayAt = (jitter) => ((client.jitter = jitter), film(8), timeline.worldTime - timeline.remoteTime);

@@ -41,7 +41,7 @@ function readSteps(source: Int32Array, start: number, table: Table, coding: Codi
   const changes = Math.imul(index + 1, count);
   let i = 0;
   let position = (start + slotOffset(slot)) | 0;
-  // V8 hoists what never changes only out of a loop that is sure to run.
+  // V8 hoists what never changes only out of a loop that is sure to run. A block has at least one row.
   do {
     const at = (Math.imul(sheet[i], stride) + column) | 0;
     const previous = words[at];

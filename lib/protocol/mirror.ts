@@ -126,8 +126,8 @@ export class Mirror {
     table.reserve(table.aliveCount + length);
     for (let i = 0, id = 0; i < length; i++) {
       id += reader.integer() + 1;
-
-      if (id < 1 || !Number.isSafeInteger(id) || this.ids.add(id, true)) malformed("an id is invalid or taken");
+      const isTaken = this.ids.add(id, true) !== undefined;
+      if (isTaken || id < 1 || !Number.isSafeInteger(id)) malformed("an id is invalid or taken");
       list[i] = mirror.arrive(list[i], id);
     }
     for (let i = 0; i < length; i++) readWhole(reader, table, table.blueprint.sections[0], list[i], true);

@@ -46,7 +46,7 @@ export class Steps {
       next = entries[(group + 1) | 0];
       if (entries[at] >= end) continue;
       let isFinished = true;
-      // A row's fields are gathered a word at a time, from the one at offset `first`.
+      // Columns ascend, so a row's fields are gathered a word at a time, from the one at offset `first`.
       let gathered = 0;
       let first = 0;
       for (; at < next; at = (at + ENTRY_SIZE) | 0) {

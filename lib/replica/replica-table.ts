@@ -48,9 +48,10 @@ export class ReplicaTable {
   assignChanges(): void {
     const { table, moves } = this;
     const { journal } = table;
-    const done = journal.sheetRows === 0 ? 0 : (moves.sheet?.(table, this.exemptRows, this.take) ?? 0);
-    const { entries, length } = done === 0 ? journal.groups() : journal;
-    moves.groups(table, entries, length, this.exemptRows, this.take, done);
+    const moved = journal.sheetRows === 0 ? 0 : (moves.sheet?.(table, this.exemptRows, this.take) ?? 0);
+    const { entries, length } = moved === 0 ? journal.groups() : journal;
+    // Groups that came before the sheet are of other rows, which it has given nothing.
+    moves.groups(table, entries, length, this.exemptRows, this.take, journal.sheetStart === 0 ? moved : 0);
   }
 
   /** The rate and teleports of an entity that this client writes are its own to say. */

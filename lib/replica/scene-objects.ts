@@ -47,6 +47,7 @@ export class SceneObjects {
     if (scene.destroyed.has(id)) return Promise.resolve({ outcome: "destroyed", entity: instance });
     const live = mirror.has(id) ? store.find(id) : undefined;
     if (live) return Promise.resolve(found(key, instance, table, live, store));
+    // A global key may be registered again, and its latest instance counts.
     if (global) this.instances.delete(id);
     this.instances.add(id, instance);
     return this.offer(id, instance) ?? Promise.resolve({ outcome: "found", entity: instance });

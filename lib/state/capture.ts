@@ -39,12 +39,10 @@ export class Capture {
   private readonly hasHeldFields: boolean;
   private readonly syncing = new RowSet();
   private readonly special = new RowSet();
-
   /** Rows with every manual field marked. Those with only some are in `marks`. */
   private readonly dirty = new RowSet();
   private readonly flags = new Map<number, number>();
   private readonly ownPeriods = new Map<number, number>();
-
   private readonly marks = new Map<number, Set<Field>>();
   private readonly resends = new Map<number, Set<Field>>();
   /** What was last reported for a field that does not fit, so that it is not said every tick. */

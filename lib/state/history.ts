@@ -17,7 +17,7 @@ export function isTrackable({ type }: Field): boolean {
 export class History {
   private readonly tracks: (Track | undefined)[];
 
-  /** `periods` is the class's, then each field's. `depth` is how many changes a row keeps. */
+  /** `periods` is the class's, then each field's. `depth` is how many periods a row keeps, at least. */
   constructor(
     private readonly table: Table,
     private readonly periods: readonly number[],

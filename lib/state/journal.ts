@@ -27,7 +27,7 @@ export class Journal {
   sheetRows = 0;
   sheetColumns: readonly number[] = [];
   /** Where among the groups the sheet came. */
-  private sheetStart = 0;
+  sheetStart = 0;
 
   /** `groupSize` is the most that one group takes. */
   constructor(readonly groupSize: number) {}

@@ -1,9 +1,7 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
 import type { Column } from "../schema/cells.js";
-
 import { chunked, flatten, isQuickToMatch, matches } from "../schema/comparisons.js";
 import { Generator } from "../schema/generator.js";
-
 import type { Capture } from "./capture.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
 import type { Table } from "./table.js";

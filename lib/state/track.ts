@@ -5,6 +5,7 @@ import type { Table } from "./table.js";
 
 // A sample: its tick, its gap, then the field's words. With a gap of 0, the value moved there from the
 // sample in the slot before. Otherwise it rested or jumped, and the sample before is that many slots back.
+// The first has a gap of Infinity.
 const TICK = 0;
 const GAP = 1;
 const WORDS = 2;
@@ -96,12 +97,14 @@ export class Track {
     const { slots, mask, blend } = this;
     const at = row * this.width;
     let index = this.states[row * STATE_SIZE + HEAD];
-    const oldest = index - mask;
     let earlier = slots[index & mask];
     let later = earlier;
-    while (earlier[at + TICK] > moment && (index -= earlier[at + GAP] || 1) >= oldest) {
+    while (earlier[at + TICK] > moment && earlier[at + GAP] < Infinity) {
+      const before = slots[(index -= earlier[at + GAP] || 1) & mask];
+      // The ring has come round, and a newer sample has taken the slot.
+      if (!(before[at + TICK] < earlier[at + TICK])) break;
       later = earlier;
-      earlier = slots[index & mask];
+      earlier = before;
     }
     const since = moment - earlier[at + TICK];
     const rests = later === earlier || since <= 0 || later[at + GAP] !== 0;

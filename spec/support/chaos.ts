@@ -16,7 +16,8 @@ import { seededRandom, type TestClient, TestWorld } from "tickwire/testing";
 import { below, dump, type Kind, pick, type Random, randomKind } from "./random-data.js";
 
 export const FEATURES = ["data", "visibility", "network", "authority", "scenes", "prediction"] as const;
-export type Feature = (typeof FEATURES)[number];
+/** With "crowd", most entities move in each tick, so that classes get a tuned coding. */
+export type Feature = (typeof FEATURES)[number] | "crowd";
 
 const RADIUS = 30;
 const Note = defineEvent(t.uint32());
@@ -133,6 +134,7 @@ export class Chaos {
     for (const end = game.world.tick + ticks; game.world.tick < end;) {
       if (this.players.length < size.players && random() < 0.2) await this.join();
       for (let count = below(random, 4 + size.players); count > 0; count--) pick(random, this.actions)();
+      if (this.features.includes("crowd")) this.march();
       game.step();
       await Promise.resolve();
       this.players = this.players.filter(({ client }) => client.replica.connection.status !== "closed");
@@ -295,6 +297,17 @@ export class Chaos {
     entity.net.markDirty();
   }
 
+  private march() {
+    const { random } = this;
+    for (const entity of this.game.world.of(Entity) as Iterable<any>) {
+      // A third of them mostly rest, so that a value which went missing is not soon made good.
+      if (random() > (entity.net.id % 3 === 0 ? 0.02 : 0.9)) continue;
+      for (const axis of ["x", "y"])
+        entity[axis] = Math.max(-99, Math.min(99, entity[axis] + below(random, 5) / 2 - 1));
+      entity.net.markDirty();
+    }
+  }
+
   private addCoreActions() {
     const { random, game, features, size } = this;
     const { world } = game;
@@ -302,6 +315,7 @@ export class Chaos {
     const classes = [Plain, Idle, ...(features.includes("visibility") ? [Mover, Mover, Teamed] : [])];
     if (features.includes("authority")) classes.push(Toy);
     if (features.includes("prediction")) classes.push(Runner);
+    if (features.includes("crowd")) for (let i = 0; i < size.entities / 2; i++) world.spawn(Plain);
     this.add(30, () => {
       if (world.of(Entity).size >= size.entities) return;
       const parent = features.includes("scenes") && random() < 0.25 ? pick(random, [...world.of(Entity)]) : undefined;

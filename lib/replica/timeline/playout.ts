@@ -12,8 +12,10 @@ import { LocalMotion } from "./local-motion.js";
 import { Predictor } from "./predictor.js";
 import { MAX_JITTER_SECONDS, TickClock } from "./tick-clock.js";
 
-/** Samples kept beyond the longest delay, for the two that a moment lies between and some slack. */
-const SPARE_SAMPLES = 6;
+/** Longer than the remote time can lag, and as long as a world looks back by default. */
+const HISTORY_SECONDS = 1;
+/** For the two samples that a moment lies between. */
+const SPARE_SAMPLES = 2;
 
 /** Ties a Timeline's clock, histories and prediction to a replica's frames and ticks. */
 export class Playout implements ReplicaObserver, Simulator {
@@ -175,7 +177,7 @@ export class Playout implements ReplicaObserver, Simulator {
     const { index } = table.type;
     const field = table.blueprint.field(name);
     if (!isTrackable(field)) return undefined;
-    const depth = Math.ceil(MAX_JITTER_SECONDS * store.tickRate) + SPARE_SAMPLES;
+    const depth = Math.ceil(HISTORY_SECONDS * store.tickRate) + SPARE_SAMPLES;
     const history = (this.histories[index] ??= new History(
       table,
       connection.welcome?.periods[index] ?? [],

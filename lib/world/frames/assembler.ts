@@ -33,7 +33,6 @@ export class Assembler {
   /** Leaves each session's frame in its `nextFrame`, unless it cannot take one now. */
   assemble(sessions: readonly Session[]): void {
     const { tick } = this.core.store;
-
     this.catchUpBytes = CATCH_UP_BYTES_PER_TICK;
     // Peers take turns at being first to the catch-up allowance.
     for (let i = 0; i < sessions.length; i++) {

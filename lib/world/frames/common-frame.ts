@@ -22,7 +22,7 @@ export class CommonFrame {
   /** Leaves the frame in each receiver's `nextFrame`. */
   handOut(writer: BitWriter): void {
     const { receivers, count } = this;
-
+    // A peer can reach the whole slab, so it must hold no frame that one of them did not get.
     if (this.hasNewReceiver || count !== this.lastCount) this.slab = new Slab();
     const frame = count > 0 ? writer.toBytes(this.slab) : undefined;
     for (let i = 0; i < count; i++) {
