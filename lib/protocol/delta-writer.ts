@@ -18,9 +18,9 @@ export function writeRecord(records: Records, table: Table, section: Section, { 
   const row = entries[group];
   const to = entries[(group + 1) | 0];
   const room = (to - group) | 0;
-  const start = writer.length | 0;
+
   let out = writer.reserve(room);
-  let position = start;
+  let position = writer.length | 0;
   // An entry's flag is written with the next entry.
   let flag = 0;
   for (let at = (group + GROUP_HEADER) | 0, next = section.first | 0; at < to; at = (at + ENTRY_SIZE) | 0) {
@@ -51,7 +51,7 @@ export function writeRecord(records: Records, table: Table, section: Section, { 
   // The closing 0 is there already, unless it ends a word: nothing may have zeroed the next.
   if (((position = (position + 1) | 0) & 31) === 0) out[position >> 5] = 0;
   writer.length = position;
-  records.add(row, start);
+  records.add(row);
 }
 
 function writeHandle(writer: BitWriter, table: Table, row: number, entry: number): void {

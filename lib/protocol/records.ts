@@ -12,28 +12,29 @@ export class Records {
   readonly rows = new RowSet();
   readonly list = new RowList();
   readonly writer = new BitWriter();
-  /** For each row: the size of its record, then its bits if they fit a word, or else its start. */
+  /** Where each record of `list` ends. */
+  private readonly ends = new RowList();
+  /**
+   * For each row: the size of its record, then its bits if they fit a word, or else its start. It is
+   * filled only when a peer needs some records and not all.
+   */
   private spans = new Int32Array(0);
+  private spanCount = 0;
   private idleTicks = 0;
 
-  /** Takes what was written since `start` as the row's record. */
-  add(row: number, start: number): void {
-    const { words, length } = this.writer;
-    const size = length - start;
-    if (row * 2 + 2 > this.spans.length) this.spans = grown(this.spans, row * 2 + 2);
-    const { spans } = this;
-    spans[row * 2] = size;
-    spans[row * 2 + 1] = size > 32 ? start : lowBits(peek(words, start), size);
+  /** Takes what was written since the last record as the row's. */
+  add(row: number): void {
     this.rows.add(row);
     this.list.push(row);
+    this.ends.push(this.writer.length);
   }
 
   bitsOf(row: number): number {
-    return this.rows.has(row) ? this.spans[row * 2] : 0;
+    return this.rows.has(row) ? this.spansByRow()[row * 2] : 0;
   }
 
   copyTo(out: BitWriter, { rows, length }: RowList): void {
-    const { spans } = this;
+    const spans = this.spansByRow();
     let words = out.reserve(length + 2);
     let position = out.length | 0;
     // The word that is being filled stays in a register: reading it back would stall each record.
@@ -64,8 +65,24 @@ export class Records {
   clear(): void {
     this.idleTicks = this.writer.length === 0 ? this.idleTicks + 1 : 0;
     if (this.idleTicks === 0) this.rows.clear();
-    else if (this.idleTicks === KEPT_TICKS) [this.spans, this.list.rows] = [new Int32Array(0), new Int32Array(0)];
-    this.list.length = 0;
+    else if (this.idleTicks === KEPT_TICKS) this.spans = this.list.rows = this.ends.rows = new Int32Array(0);
+    this.list.length = this.ends.length = this.spanCount = 0;
     this.writer.clear();
+  }
+
+  private spansByRow(): Int32Array {
+    const { rows, length } = this.list;
+    const { words } = this.writer;
+    const ends = this.ends.rows;
+    for (let i = this.spanCount; i < length; i++) {
+      const at = rows[i] * 2;
+      const start = i === 0 ? 0 : ends[i - 1];
+      const size = ends[i] - start;
+      if (at + 2 > this.spans.length) this.spans = grown(this.spans, at + 2);
+      this.spans[at] = size;
+      this.spans[at + 1] = size > 32 ? start : lowBits(peek(words, start), size);
+    }
+    this.spanCount = length;
+    return this.spans;
   }
 }

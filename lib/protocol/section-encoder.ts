@@ -85,9 +85,8 @@ export class SectionEncoder {
   private encodeWhole(row: number): void {
     const { wholes } = this;
     if (wholes.rows.has(row)) return;
-    const start = wholes.writer.length;
     writeWhole(wholes.writer, this.table, this.section, row);
-    wholes.add(row, start);
+    wholes.add(row);
   }
 
   private chooseSteps(): Steps | undefined {

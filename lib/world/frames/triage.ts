@@ -51,7 +51,10 @@ export class Triage {
       this.findRequired(plan, views[plan.source.index]).forEach((row) => (required += this.grant(plan, row)));
     }
     const bits = allowance(required / 8) * 8;
-    const spent = bits > 0 ? this.grantByRank(session, tick, bits) : 0;
+    // Most joins fit into one frame, and need no ranking.
+    const total = includesNews || session.wasTrimmed ? Infinity : this.waitingBits(bits);
+    if (total < bits) for (const rows of waiting) rows.clear();
+    const spent = total < bits ? total : bits > 0 ? this.grantByRank(session, tick, bits) : 0;
     if (this.candidates.length > KEPT_CANDIDATES * 3 && waiting.every((rows) => rows.isEmpty()))
       this.candidates = new Int32Array(0);
     for (const plan of plans) {
@@ -99,6 +102,17 @@ export class Triage {
     for (const { leaving } of sections) scratch.addAll(leaving);
     scratch.keepOnly(this.waiting[source.index]);
     return scratch;
+  }
+
+  /** What all that waits would add. It stops counting at the limit. */
+  private waitingBits(limit: number): number {
+    let bits = 0;
+    for (const plan of this.plans) {
+      this.waiting[plan.source.index].forEach((row) => {
+        if (bits < limit) bits += plan.bitsOf(row) + ROW_OVERHEAD_BITS;
+      });
+    }
+    return bits;
   }
 
   private grantByRank(session: Session, tick: number, bits: number): number {
