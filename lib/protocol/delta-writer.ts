@@ -31,14 +31,17 @@ export function writeRecord(records: Records, table: Table, section: Section, { 
     const step = difference(entries[(at + 1) | 0], bits);
     if (column < next || column >= end || fitsField(step, slot)) continue;
     const size = golombSize(step, order);
-    if (column === next && order < bits && size <= SHORT_CODE) {
+    const gap = (column - next) | 0;
+    const gapSize = gap === 0 ? 1 : golombSize(gap, 0);
+    if (order < bits && gapSize + size <= SHORT_CODE + 1) {
       // The usual entry goes in one piece.
-      put(out, position, (((shortGolomb(step, order, size) << 1) | 1) << flag) | flag);
-      position = (position + size + 1 + flag) | 0;
+      const gapCode = gap === 0 ? 1 : shortGolomb(gap, 0, gapSize);
+      put(out, position, (((shortGolomb(step, order, size) << gapSize) | gapCode) << flag) | flag);
+      position = (position + size + gapSize + flag) | 0;
     } else {
       writer.length = position;
       writer.write(flag, flag);
-      writer.golomb(column - next, 0);
+      writer.golomb(gap, 0);
       if (bits > 0) writeDifference(writer, step, bits, order);
       else writeHandle(writer, table, row, at);
       position = writer.length | 0;

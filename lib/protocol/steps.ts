@@ -6,6 +6,9 @@ import { Coding, fitsField, slotBits, slotOffset, slotWidth } from "./coding.js"
 import { writeRows } from "./row-codec.js";
 import { difference } from "./word-codec.js";
 
+/** One long call a tick would stay in the slower code that V8 makes for a loop that is already running. */
+const RUN_LENGTH = 1024;
+
 const chosenPlaces = new RowList();
 const chosenRows = new RowList();
 
@@ -24,23 +27,54 @@ export class Steps {
   }
 
   encode(): void {
-    const { journal, rowWords, blueprint } = this.table;
+    const { journal, rowWords } = this.table;
+    const most = Math.min(rowWords * 32, (journal.length / (GROUP_HEADER + ENTRY_SIZE)) | 0);
+    const room = Math.ceil((most * this.coding.size) / 32) + 2;
+    this.writer.clear();
+    this.writer.reserve(room).fill(0, 0, room);
+    this.rows.clear();
+    this.rows.reserve(rowWords);
+    this.list.reserve(most);
+    this.list.length = this.unfinished.length = this.places.length = 0;
+    for (let group = 0; group < journal.length;)
+      group = this.encodeRun(group, Math.min(journal.length, group + RUN_LENGTH));
+  }
+
+  copyAll(out: BitWriter): void {
+    out.copy(this.writer.words, 0, this.writer.length);
+    writePlaces(out, this.places);
+  }
+
+  /** Returns those of the rows that are in `recorded`. */
+  copyTo(out: BitWriter, { rows, length }: RowList, recorded: RowSet): RowList {
+    const { size } = this.coding;
+    const all = this.list.rows;
+    chosenPlaces.length = chosenRows.length = 0;
+    for (let i = 0, place = 0; i < length; i++) {
+      while (all[place] < rows[i]) place++;
+      out.copy(this.writer.words, place * size, (place + 1) * size);
+      if (!recorded.has(rows[i])) continue;
+      chosenPlaces.push(i);
+      chosenRows.push(rows[i]);
+    }
+    writePlaces(out, chosenPlaces);
+    return chosenRows;
+  }
+
+  /** Takes the journal's groups that start from `from` up to `to`, and returns the next. */
+  private encodeRun(from: number, to: number): number {
+    const { journal, blueprint } = this.table;
     const { entries } = journal;
-    const length = journal.length | 0;
     const end = blueprint.sections[0].end | 0;
     const { slots } = this.coding;
     const size = this.coding.size | 0;
-    const most = Math.min(rowWords * 32, (length / (GROUP_HEADER + ENTRY_SIZE)) | 0);
-    const room = Math.ceil((most * size) / 32) + 2;
-    this.writer.clear();
-    this.rows.clear();
-    this.unfinished.length = this.places.length = 0;
-    const out = this.writer.reserve(room).fill(0, 0, room);
-    const changed = this.rows.reserve(rowWords);
-    const rows = this.list.reserve(most);
-    let position = 0;
-    let count = 0;
-    for (let group = 0, next = 0; group < length; group = next) {
+    const out = this.writer.words;
+    const changed = this.rows.words;
+    const { rows } = this.list;
+    let position = this.writer.length | 0;
+    let count = this.list.length | 0;
+    let group = from | 0;
+    for (let next = 0; group < to; group = next) {
       const row = entries[group];
       let at = (group + GROUP_HEADER) | 0;
       next = entries[(group + 1) | 0];
@@ -77,27 +111,7 @@ export class Steps {
     }
     this.writer.length = position;
     this.list.length = count;
-  }
-
-  copyAll(out: BitWriter): void {
-    out.copy(this.writer.words, 0, this.writer.length);
-    writePlaces(out, this.places);
-  }
-
-  /** Returns those of the rows that are in `recorded`. */
-  copyTo(out: BitWriter, { rows, length }: RowList, recorded: RowSet): RowList {
-    const { size } = this.coding;
-    const all = this.list.rows;
-    chosenPlaces.length = chosenRows.length = 0;
-    for (let i = 0, place = 0; i < length; i++) {
-      while (all[place] < rows[i]) place++;
-      out.copy(this.writer.words, place * size, (place + 1) * size);
-      if (!recorded.has(rows[i])) continue;
-      chosenPlaces.push(i);
-      chosenRows.push(rows[i]);
-    }
-    writePlaces(out, chosenPlaces);
-    return chosenRows;
+    return group;
   }
 }
 
