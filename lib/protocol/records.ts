@@ -13,7 +13,7 @@ export class Records {
   readonly list = new RowList();
   readonly writer = new BitWriter();
   /** Where each record of `list` ends. */
-  private readonly ends = new RowList();
+  private ends = new Int32Array(0);
   /**
    * For each row: the size of its record, then its bits if they fit a word, or else its start. It is
    * filled only when a peer needs some records and not all.
@@ -24,9 +24,12 @@ export class Records {
 
   /** Takes what was written since the last record as the row's. */
   add(row: number): void {
+    const { list } = this;
+    const count = list.length;
+    if (count >= this.ends.length) this.ends = grown(this.ends, count + 1);
+    this.ends[count] = this.writer.length;
+    list.push(row);
     this.rows.add(row);
-    this.list.push(row);
-    this.ends.push(this.writer.length);
   }
 
   bitsOf(row: number): number {
@@ -65,24 +68,29 @@ export class Records {
   clear(): void {
     this.idleTicks = this.writer.length === 0 ? this.idleTicks + 1 : 0;
     if (this.idleTicks === 0) this.rows.clear();
-    else if (this.idleTicks === KEPT_TICKS) this.spans = this.list.rows = this.ends.rows = new Int32Array(0);
-    this.list.length = this.ends.length = this.spanCount = 0;
+    else if (this.idleTicks === KEPT_TICKS) this.spans = this.list.rows = this.ends = new Int32Array(0);
+    this.list.length = this.spanCount = 0;
     this.writer.clear();
   }
 
   private spansByRow(): Int32Array {
+    if (this.spanCount < this.list.length) this.addSpans();
+    return this.spans;
+  }
+
+  private addSpans(): void {
+    const needed = this.rows.words.length * 64;
+    if (needed > this.spans.length) this.spans = grown(this.spans, needed);
+    const { spans, ends } = this;
     const { rows, length } = this.list;
     const { words } = this.writer;
-    const ends = this.ends.rows;
-    for (let i = this.spanCount; i < length; i++) {
-      const at = rows[i] * 2;
-      const start = i === 0 ? 0 : ends[i - 1];
-      const size = ends[i] - start;
-      if (at + 2 > this.spans.length) this.spans = grown(this.spans, at + 2);
-      this.spans[at] = size;
-      this.spans[at + 1] = size > 32 ? start : lowBits(peek(words, start), size);
+    for (let i = this.spanCount, start = i === 0 ? 0 : ends[i - 1]; i < length; i++) {
+      const at = rows[i] << 1;
+      const size = (ends[i] - start) | 0;
+      spans[at] = size;
+      spans[at | 1] = size > 32 ? start : lowBits(peek(words, start), size);
+      start = (start + size) | 0;
     }
     this.spanCount = length;
-    return this.spans;
   }
 }
