@@ -18,7 +18,6 @@ export function writeRecord(records: Records, table: Table, section: Section, { 
   const row = entries[group];
   const to = entries[(group + 1) | 0];
   const room = (to - group) | 0;
-
   let out = writer.reserve(room);
   let position = writer.length | 0;
   // An entry's flag is written with the next entry.

@@ -76,8 +76,10 @@ export class ReplicaTable {
     return theirs !== undefined && ours !== undefined && sameCell(theirs, ours);
   }
 
+  /** Undefined for a class that no client can simulate. */
   private get exemptRows(): Int32Array | undefined {
-    return this.simulated.words.length === 0 ? undefined : this.simulated.reserve(this.table.rowWords);
+    const { blueprint, rowWords } = this.table;
+    return blueprint.isShared || blueprint.input ? this.simulated.reserve(rowWords) : undefined;
   }
 
   private readonly take: OtherField = (entity, row, field) => {

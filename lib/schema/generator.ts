@@ -23,7 +23,7 @@ export class Generator {
     return `${object}[${JSON.stringify(name)}]`;
   }
 
-  /** Statements that patch `target` from words, if `test` holds. Undefined for types that need more than plain moves. */
+  /** Statements that patch `target` from words, if `test` holds. Undefined if plain moves are not enough. */
   patch(
     type: FieldType,
     target: string,

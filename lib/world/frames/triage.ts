@@ -52,9 +52,8 @@ export class Triage {
     }
     const bits = allowance(required / 8) * 8;
     // Most joins fit into one frame, and need no ranking.
-    const total = includesNews || session.wasTrimmed ? Infinity : this.waitingBits(bits);
-    if (total < bits) for (const rows of waiting) rows.clear();
-    const spent = total < bits ? total : bits > 0 ? this.grantByRank(session, tick, bits) : 0;
+    const mayFit = !includesNews && !session.wasTrimmed;
+    const spent = bits > 0 ? ((mayFit ? this.grantAll(bits) : undefined) ?? this.grantByRank(session, tick, bits)) : 0;
     if (this.candidates.length > KEPT_CANDIDATES * 3 && waiting.every((rows) => rows.isEmpty()))
       this.candidates = new Int32Array(0);
     for (const plan of plans) {
@@ -104,14 +103,16 @@ export class Triage {
     return scratch;
   }
 
-  /** What all that waits would add. It stops counting at the limit. */
-  private waitingBits(limit: number): number {
+  /** Returns the bits that this adds. If they would reach the limit, it grants nothing. */
+  private grantAll(limit: number): number | undefined {
     let bits = 0;
     for (const plan of this.plans) {
       this.waiting[plan.source.index].forEach((row) => {
         if (bits < limit) bits += plan.bitsOf(row) + ROW_OVERHEAD_BITS;
       });
     }
+    if (bits >= limit) return undefined;
+    for (const rows of this.waiting) rows.clear();
     return bits;
   }
 
