@@ -56,9 +56,9 @@ export class SceneObjects {
   /** In shared mode, the master client fills the network state of an object that has none yet. */
   private offer<E extends Entity>(id: number, instance: E): Promise<Registration<E>> | undefined {
     const { store, authoring, peerId } = this.core;
-    const isMaster = peerId !== undefined && peerId === store.masterIds.value;
+    const isMaster = authoring !== undefined && peerId !== undefined && peerId === store.masterIds.value;
     return isMaster && instance.net.id !== id
-      ? authoring?.offer(instance, id, this.keys.keyOf(id)!, this.keys.globalIds.includes(id))
+      ? authoring.offer(instance, id, this.keys.keyOf(id)!, this.keys.globalIds.includes(id))
       : undefined;
   }
 

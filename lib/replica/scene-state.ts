@@ -8,6 +8,7 @@ import type { ReplicaCore } from "./core.js";
 
 /** What the world has said of its scene. A SceneLoader acts on it. */
 export class SceneState {
+  sequence = 0;
   readonly scenes = new BehaviorSubject(NO_SCENE);
   /** The ids of the scene's objects that are known to be destroyed. */
   readonly destroyed = new IdMap<true>();
@@ -25,10 +26,6 @@ export class SceneState {
     conclusions.on(sceneSent, (sequence) => sequence === this.sequence && this.isSent.next(true));
   }
 
-  get sequence(): number {
-    return this.scenes.value.sequence;
-  }
-
   onDeparted({ net: { id } }: Entity, reason: DespawnReason): void {
     if (reason === "despawned" && isKeyedId(id)) this.markDestroyed(id);
   }
@@ -41,6 +38,7 @@ export class SceneState {
   private begin(scene: typeof NO_SCENE): void {
     this.destroyed.clear();
     this.isSent.next(scene.sequence === 0);
+    this.sequence = scene.sequence;
     this.scenes.next(scene);
   }
 

@@ -47,6 +47,7 @@ export class Capture {
   private readonly resends = new Map<number, Set<Field>>();
   /** What was last reported for a field that does not fit, so that it is not said every tick. */
   private readonly faults = new Map<number, Map<Field, string>>();
+  private readonly mapsByRow = [this.flags, this.ownPeriods, this.marks, this.resends, this.faults];
   /** For each rated field, the tick at which each row may next send it. */
   private readonly nextTicks: number[][];
   private readonly cells: Cell[] = [];
@@ -114,9 +115,7 @@ export class Capture {
     this.paused.delete(row);
     this.predicted.delete(row);
     this.dirty.delete(row);
-    for (const byRow of [this.flags, this.ownPeriods, this.marks, this.resends, this.faults]) {
-      if (byRow.size > 0) byRow.delete(row);
-    }
+    for (const byRow of this.mapsByRow) if (byRow.size > 0) byRow.delete(row);
   }
 
   run(tick: number): void {
@@ -200,8 +199,8 @@ export class Capture {
   }
 
   private fillRow(row: number): void {
-    const { words, entities } = this.table;
-    for (const part of this.fill.parts) part(this, words, entities[row]!, row);
+    const { table } = this;
+    for (const part of this.fill.parts) part(this, table, table.entities[row]!, row);
     for (const field of this.fill.others) {
       if (field.role !== "meta" || (this.flags.size > 0 && this.flags.has(row))) this.fillField(row, field);
     }

@@ -1,10 +1,12 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
 import { chunked, flatten } from "../schema/comparisons.js";
 import { Generator } from "../schema/generator.js";
+import { TextType } from "../schema/types/text.js";
 import type { Capture } from "./capture.js";
 import type { Entity } from "./entity.js";
+import type { Table } from "./table.js";
 
-type FillPart = (capture: Capture, words: Int32Array, entity: Entity, row: number) => void;
+type FillPart = (capture: Capture, table: Table, entity: Entity, row: number) => void;
 
 /** How a new entity's row is filled: by generated code, and then the other fields by `Capture.fillField`. */
 export interface Fill {
@@ -28,17 +30,28 @@ export function fillOf(blueprint: Blueprint): Fill {
 }
 
 function isPlain({ sync, type }: Field): boolean {
-  return !sync.frequency && type.columns.every(({ kind }) => kind === "word");
+  return !sync.frequency && (type instanceof TextType || type.columns.every(({ kind }) => kind === "word"));
 }
 
 function generate(fields: readonly Field[], stride: number): FillPart | undefined {
   const code = new Generator();
   const moves = fields.map((field) => {
     const general = `{ capture.fillField(row, ${code.constant(field)}); }`;
-    const flat = flatten(code, field.type, code.property("entity", field.name));
-    const stores = flat?.cells.map((cell, offset) => `words[(at + ${field.firstColumn + offset}) | 0] = ${cell};`);
-    return flat ? `try { if (${flat.test}) { ${stores!.join(" ")} } else ${general} } catch ${general}` : general;
+    const { type, name, firstColumn } = field;
+    const flat = flatten(code, type, code.property("entity", name));
+    if (!flat) return general;
+    const [test, stores] =
+      type instanceof TextType
+        ? [
+            `${flat.test} && ${code.constant(type.surelyFits)}(${flat.cells[0]})`,
+            `table.set(row, ${firstColumn}, ${flat.cells[0]});`,
+          ]
+        : [
+            flat.test,
+            flat.cells.map((cell, offset) => `words[(at + ${firstColumn + offset}) | 0] = ${cell};`).join(" "),
+          ];
+    return `try { if (${test}) { ${stores} } else ${general} } catch ${general}`;
   });
-  const body = `const at = Math.imul(row, ${stride}); ${moves.join("\n")}`;
-  return code.compile("capture, words, entity, row", body) as FillPart | undefined;
+  const body = `const { words } = table, at = Math.imul(row, ${stride}); ${moves.join("\n")}`;
+  return code.compile("capture, table, entity, row", body) as FillPart | undefined;
 }

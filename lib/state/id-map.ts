@@ -22,35 +22,45 @@ export class IdMap<V> {
   private readonly values: (V | undefined)[] = [];
   private firstFree = NONE;
   private used = 0;
+  /** Ids tend to be asked for in the order that they were added in, so `get` tries this place first. */
+  private guess = 0;
 
   has(id: number): boolean {
-    return this.placeOf(id) !== NONE;
+    return this.size > 0 && this.placeOf(id, this.bucketOf(id)) !== NONE;
   }
 
   get(id: number): V | undefined {
-    const place = this.placeOf(id);
-    return place === NONE ? undefined : this.values[place];
+    if (this.size === 0) return undefined;
+    const { guess, ids, values } = this;
+    const isRight = guess < this.used && ids[guess] === id && values[guess] !== undefined;
+    const place = isRight ? guess : this.placeOf(id, this.bucketOf(id));
+    if (place === NONE) return undefined;
+    this.guess = place + 1;
+    return values[place];
   }
 
   /** If the id is taken, it changes nothing, and returns the value that is there. */
   add(id: number, value: V): V | undefined {
-    const held = this.get(id);
-    if (held !== undefined) return held;
-    if (this.size++ * 2 >= this.buckets.length) this.spread();
+    if (this.size * 2 >= this.buckets.length) this.spread();
+    const bucket = this.bucketOf(id);
+    const held = this.placeOf(id, bucket);
+    if (held !== NONE) return this.values[held];
+    this.size++;
     let place = this.firstFree;
     if (place === NONE) place = this.used++;
     else this.firstFree = this.next[place];
     this.ids[place] = id;
     this.values[place] = value;
-    this.link(place);
+    this.link(place, bucket);
     return undefined;
   }
 
   delete(id: number): boolean {
-    const place = this.placeOf(id);
+    if (this.size === 0) return false;
+    const bucket = this.bucketOf(id);
+    const place = this.placeOf(id, bucket);
     if (place === NONE) return false;
     const { buckets, next } = this;
-    const bucket = this.bucketOf(id);
     let before = buckets[bucket];
     if (before === place) buckets[bucket] = next[place];
     else {
@@ -81,16 +91,14 @@ export class IdMap<V> {
     this.firstFree = NONE;
   }
 
-  private placeOf(id: number): number {
-    if (this.size === 0) return NONE;
+  private placeOf(id: number, bucket: number): number {
     const { ids, next } = this;
-    let place = this.buckets[this.bucketOf(id)];
+    let place = this.buckets[bucket];
     while (place !== NONE && ids[place] !== id) place = next[place];
     return place;
   }
 
-  private link(place: number): void {
-    const bucket = this.bucketOf(this.ids[place]);
+  private link(place: number, bucket: number): void {
     this.next[place] = this.buckets[bucket];
     this.buckets[bucket] = place;
   }
@@ -99,7 +107,7 @@ export class IdMap<V> {
   private spread(): void {
     this.buckets = new Int32Array(Math.max(8, this.buckets.length * 2)).fill(NONE);
     this.next = new Int32Array(this.buckets.length / 2);
-    for (let place = 0; place < this.used; place++) this.link(place);
+    for (let place = 0; place < this.used; place++) this.link(place, this.bucketOf(this.ids[place]));
   }
 
   /** Ids that count up stay neighbours, a run at a time. */

@@ -32,15 +32,15 @@ export class Journal {
   /** `groupSize` is the most that one group takes. */
   constructor(readonly groupSize: number) {}
 
-  /** The entries, with room for one more group. */
-  reserve(): Int32Array {
-    const needed = this.length + this.groupSize;
+  /** The entries, with room for this many more groups. */
+  reserve(groups: number): Int32Array {
+    const needed = this.length + groups * this.groupSize;
     if (needed > this.entries.length) this.entries = grown(this.entries, needed);
     return this.entries;
   }
 
   open(row: number): void {
-    this.reserve()[this.length] = row;
+    this.reserve(1)[this.length] = row;
     this.start = this.length;
     this.length += GROUP_HEADER;
   }

@@ -27,20 +27,24 @@ function generate(blueprint: Blueprint): Scan | undefined {
   const calls = others.map((fields) => `n = ${code.constant(generatePart(blueprint, fields))}(${PART_PARAMETERS});`);
   const body = `
     const { words, handles, entities, journal } = table;
-    let entries = journal.reserve(), n = journal.length, limit = entries.length - journal.groupSize;
+    let n = journal.length | 0;
     for (let i = 0, count = table.rowWords; i < count; i++) {
-      const specials = special[i];
-      for (let bits = syncing[i] | specials; bits !== 0; bits &= bits - 1) {
-        const row = (i << 5) | (32 - Math.clz32(~bits & (bits - 1)));
-        if (n > limit) { journal.length = n; entries = journal.reserve(); limit = entries.length - journal.groupSize; }
+      const specials = special[i], last = (i << 5) | 31;
+      let bits = syncing[i] | specials;
+      if (bits === 0) continue;
+      journal.length = n;
+      const entries = journal.reserve(32);
+      do {
+        const bit = bits & -bits, row = (last - Math.clz32(bit)) | 0;
+        bits ^= bit;
         const entity = entities[row], at = Math.imul(row, ${blueprint.stride}), group = n;
         n = (n + ${GROUP_HEADER}) | 0;
-        if ((specials & (1 << row)) !== 0) ${callOut("captureRow(row)")}
+        if ((specials & bit) !== 0) ${callOut("captureRow(row)")}
         else { ${first.map((field) => compare(code, blueprint, field)).join("\n")}
           ${calls.join("\n")} }
         if (n === ((group + ${GROUP_HEADER}) | 0)) n = group;
         else { entries[group] = row; entries[group + 1] = n; }
-      }
+      } while (bits !== 0);
     }
     journal.length = n;`;
   return code.compile("capture, table, syncing, special", body) as Scan | undefined;

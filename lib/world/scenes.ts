@@ -48,6 +48,7 @@ interface Told {
 }
 
 export class Scenes {
+  current = NO_SCENE;
   readonly current$: Observable<Scene>;
   readonly loaded$: Observable<SceneLoad>;
   private readonly scenes = new BehaviorSubject(NO_SCENE);
@@ -80,10 +81,6 @@ export class Scenes {
     });
   }
 
-  get current(): Scene {
-    return this.scenes.value;
-  }
-
   change(index: number, data?: unknown): Scene {
     const { core } = this;
     core.requireUnlocked("change the scene");
@@ -96,7 +93,7 @@ export class Scenes {
     this.destroyedIds.clear();
     this.keys.beginScene(scene.sequence);
     this.progress.begin(scene.sequence, core.sessions.keys());
-    this.scenes.next(scene);
+    this.scenes.next((this.current = scene));
     for (const session of core.roster.list) if (!session.hello.loadsScenes) this.finish(session, undefined);
     return scene;
   }
@@ -107,7 +104,7 @@ export class Scenes {
     const table = store.tableOfInstance(instance);
     if (!global && this.current.sequence === 0)
       throw new Error(`There is no scene to register "${key}" in: call scenes.change first`);
-    if (!instance.net.isSpawned && instance.net.row >= 0) {
+    if (instance.net.row >= 0 && !instance.net.isSpawned) {
       throw new Error(`The instance for "${key}" despawned in this tick, as ${nameOf(instance)}: register a new one`);
     }
     const id = this.keys.claim(key, instance, global);
@@ -198,7 +195,8 @@ export class Scenes {
       isLeft = false;
       for (const { table, sceneBound } of tables) {
         sceneBound.forEach((row) => {
-          isLeft ||= table.alive.has(row);
+          if (!table.alive.has(row)) return;
+          isLeft = true;
           population.despawn(table.entities[row]!, "scene");
         });
       }

@@ -18,7 +18,7 @@ export function int(min: number, max: number): FieldType<number> {
     expected: `a whole number from ${min} to ${max}`,
     fits: (value) => Number.isInteger(value) && (value as number) >= min && (value as number) <= max,
     toWord: (value) => (value - offset) | 0,
-    fromWords: isSigned ? (word) => word : (word) => (word >>> 0) + offset,
+    fromWords: offset === 0 && max < 2 ** 31 ? (word) => word : (word) => (word >>> 0) + offset,
   });
 }
 

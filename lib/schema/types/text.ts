@@ -22,6 +22,9 @@ export class TextType extends FieldType<string> {
     return cells[at] as string;
   }
 
+  /** A quick test that most strings which fit pass. */
+  readonly surelyFits = (value: string): boolean => value.length * 3 <= this.maxBytes && value.isWellFormed();
+
   // A UTF-16 unit takes from one to three bytes.
   private isTooLong(value: string): boolean {
     if (value.length * 3 <= this.maxBytes) return false;
