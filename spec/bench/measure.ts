@@ -18,6 +18,11 @@ export function medians<Figures extends Record<string, number>>(round: () => Fig
   ) as Figures;
 }
 
+/** Empties the young generation, so that a round does not pay for collecting what earlier ones left. */
+export function collectYoung() {
+  for (let i = 0; i < 2; i++) gc!({ type: "minor" });
+}
+
 /** Bytes in use, on the heap and in typed arrays. It needs --expose-gc. */
 export function memoryInUse() {
   for (let i = 0; i < 3; i++) gc!();

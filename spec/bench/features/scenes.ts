@@ -2,7 +2,7 @@ import { SceneLoader, World } from "tickwire";
 import { fieldsOf } from "../../load/game.js";
 import { unitClass } from "../../support/unit.js";
 import { BenchClient, stillClock } from "../bench-client.js";
-import { check, median, time } from "../measure.js";
+import { check, collectYoung, median, time } from "../measure.js";
 import { Simulation } from "../replication/simulation.js";
 
 const Unit = unitClass();
@@ -14,6 +14,7 @@ async function measure(world: World, prepare: () => () => BenchClient, isDone: (
   const rounds: Record<string, number>[] = [];
   for (let round = 0; round < 40; round++) {
     const begin = prepare();
+    collectYoung();
     let client!: BenchClient;
     let [server, clientTime] = [time(() => (client = begin())), 0];
     client.bytes = 0;

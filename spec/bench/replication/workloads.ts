@@ -1,4 +1,4 @@
-import { check, medians, memoryInUse, time } from "../measure.js";
+import { check, collectYoung, medians, memoryInUse, time } from "../measure.js";
 import { ITEM_COUNT, Simulation, STAT_NAMES, TURN } from "./simulation.js";
 import { LIST_LENGTH, type System, type SystemOptions } from "./system.js";
 
@@ -180,6 +180,7 @@ function join(makeSystem: MakeSystem, workload: Workload) {
     () => {
       system.disconnect();
       system.connect();
+      collectYoung();
       const round = { server: 0, client: 0, bytes: 0 };
       do {
         round.server += time(() => (round.bytes += system.encode()));
