@@ -2,9 +2,9 @@ import type { Figures } from "./case.js";
 
 const SERIES = { server: "#2563eb", client: "#0d9488", bytes: "#d97706" };
 const [WIDTH, LEFT, TOP, ROW, BAR] = [760, 130, 52, 40, 10];
-const GRID = [0.25, 0.5, 1, 2, 5, 10, 20];
+const GRID = [0.5, 1, 2, 5, 10, 20, 50, 100];
 
-const xOf = (ratio: number) => Math.round(LEFT + 20 + Math.log2(ratio / GRID[0]) * 85);
+const xOf = (ratio: number) => Math.round(LEFT + 20 + Math.log2(ratio / GRID[0]) * 70);
 const text = (x, y, content, anchor = "start") => `<text x="${x}" y="${y}" text-anchor="${anchor}">${content}</text>`;
 
 /** An SVG of each ratio, as a bar from 1 on a logarithmic scale. */
