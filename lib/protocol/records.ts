@@ -16,7 +16,7 @@ export class Records {
   private ends = new Int32Array(0);
   /**
    * For each row: the size of its record, then its bits if they fit a word, or else its start. It is
-   * filled only when a peer needs some records and not all.
+   * filled only once a record is asked for by its row.
    */
   private spans = new Int32Array(0);
   private spanCount = 0;

@@ -1,7 +1,7 @@
 import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
 import { RowList, RowSet } from "../state/rows.js";
 import type { Table } from "../state/table.js";
-import { BitWriter } from "./bits.js";
+import { BitWriter, put } from "./bits.js";
 import { Coding, fitsField, slotBits, slotOffset, slotWidth } from "./coding.js";
 import { writeRows } from "./row-codec.js";
 import { difference } from "./word-codec.js";
@@ -90,7 +90,7 @@ export class Steps {
         if (fitsField(step, slot)) {
           const offset = slotOffset(slot);
           if (offset + slotWidth(slot) - first > 32) {
-            merge(out, (position + first) | 0, gathered);
+            put(out, (position + first) | 0, gathered);
             gathered = 0;
             first = offset;
           }
@@ -99,7 +99,7 @@ export class Steps {
           isFinished = false;
         }
       }
-      merge(out, (position + first) | 0, gathered);
+      put(out, (position + first) | 0, gathered);
       if (!isFinished) {
         this.unfinished.push(group);
         this.places.push(count);
@@ -113,11 +113,6 @@ export class Steps {
     this.list.length = count;
     return group;
   }
-}
-
-function merge(words: Int32Array, position: number, bits: number): void {
-  words[position >> 5] |= bits << position;
-  words[(position >> 5) + 1] |= (bits >>> 1) >>> ~position;
 }
 
 function writePlaces(out: BitWriter, places: RowList): void {

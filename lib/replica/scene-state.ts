@@ -8,6 +8,7 @@ import type { ReplicaCore } from "./core.js";
 
 /** What the world has said of its scene. A SceneLoader acts on it. */
 export class SceneState {
+  /** That of `scenes`, whose getter is too slow to call for each object of a level. */
   sequence = 0;
   readonly scenes = new BehaviorSubject(NO_SCENE);
   /** The ids of the scene's objects that are known to be destroyed. */

@@ -48,6 +48,7 @@ interface Told {
 }
 
 export class Scenes {
+  /** The value of `scenes`, whose getter is too slow to call for each object of a level. */
   current = NO_SCENE;
   readonly current$: Observable<Scene>;
   readonly loaded$: Observable<SceneLoad>;

@@ -12,8 +12,8 @@ export class TextType extends FieldType<string> {
   write(value: unknown, cells: Cell[], at: number): Misfit | undefined {
     if (typeof value !== "string") return new Misfit(value, "a string");
     if (value === cells[at]) return undefined;
-    if (this.isTooLong(value)) return new Misfit(value, `at most ${this.maxBytes} bytes of UTF-8`);
-    if (!value.isWellFormed()) return new Misfit(value, "whole characters (it has half an emoji)");
+    const misfit = this.surelyFits(value) ? undefined : this.misfitOf(value);
+    if (misfit) return misfit;
     cells[at] = value;
     return undefined;
   }
@@ -22,13 +22,13 @@ export class TextType extends FieldType<string> {
     return cells[at] as string;
   }
 
-  /** A quick test that most strings which fit pass. */
+  /** A quick test that most strings which fit pass: a UTF-16 unit takes from one to three bytes. */
   readonly surelyFits = (value: string): boolean => value.length * 3 <= this.maxBytes && value.isWellFormed();
 
-  // A UTF-16 unit takes from one to three bytes.
-  private isTooLong(value: string): boolean {
-    if (value.length * 3 <= this.maxBytes) return false;
-    return value.length > this.maxBytes || encoder.encode(value).length > this.maxBytes;
+  private misfitOf(value: string): Misfit | undefined {
+    if (value.length > this.maxBytes || encoder.encode(value).length > this.maxBytes)
+      return new Misfit(value, `at most ${this.maxBytes} bytes of UTF-8`);
+    return value.isWellFormed() ? undefined : new Misfit(value, "whole characters (it has half an emoji)");
   }
 }
 
