@@ -138,6 +138,61 @@ describe("on a replica", () => {
     sync();
     expect(copy.value).toEqual(entity.value);
   });
+
+  test.for<[string, any, (items) => unknown, (list) => unknown]>([
+    ["array", t.array(item), (items) => items, (list) => (list[1] = list[0])],
+    ["map", t.map(t.uint8(), item), (items) => new Map(items.entries()), (map) => map.set(1, map.get(0))],
+  ])("an object that a stray write put into two places of one %s is parted", async ([, type, make, stray]) => {
+    const { entity, copy, sync } = await withField(type, () => make([new Item(), new Item()]));
+    stray(copy.value);
+    [...entity.value.values()][0].count++;
+    sync();
+    expect(copy.value).toEqual(entity.value);
+  });
+
+  test("a stray write is undone however many single edits came before it", async () => {
+    const { entity, copy, sync } = await withField(
+      t.map(t.string(), t.uint8()),
+      () =>
+        new Map([
+          ["a", 1],
+          ["b", 1],
+        ]),
+    );
+    for (const stray of [
+      () => {},
+      () => {},
+      () => copy.value.set("b", 7),
+      () => copy.value.delete("b") && copy.value.set("c", 1),
+    ]) {
+      stray();
+      entity.value.set("a", entity.value.get("a") + 1);
+      sync();
+      expect([...copy.value]).toEqual([...entity.value]);
+    }
+  });
+});
+
+test("an edit of one element leaves alone every other holder of the same contents", async () => {
+  const { game, world, client, Holder, entity, sync } = await withField(t.array(item), () => itemsUpTo(3));
+  const counts = (list) => list.map(({ count }) => count);
+  const twin = world.spawn(Holder);
+  sync();
+  for (const index of [0, 1]) {
+    entity.value[index].count--;
+    sync();
+  }
+  const later = world.spawn(Holder);
+  const joined = await game.join();
+  entity.value[2].count--;
+  twin.value[0].count = later.value[0].count = 8;
+  sync();
+  for (const viewer of [client, joined])
+    expect([entity, twin, later].map((it) => counts(copyOf(viewer, it).value))).toEqual([
+      [8, 8, 8],
+      [8, 9, 9],
+      [8, 9, 9],
+    ]);
 });
 
 test("an object that a field and a list share is current everywhere", async () => {
@@ -174,6 +229,23 @@ describe("streams", () => {
     ]);
     expect(watched.values.map(([{ count }]: any) => count)).toEqual([9, 8, 7]);
   });
+
+  test.for(["world", "replica"])(
+    "of the %s say what an element was, to one who subscribes after some edits",
+    async (name) => {
+      const setup = await withField(t.array(item), () => itemsUpTo(2));
+      const { entity, sync } = setup;
+      const edit = (index) => entity.value[index].count-- && sync();
+      [0, 0].forEach(edit);
+      const counts = ({ value }) => value.map(({ count }) => count).join();
+      const updates = record(setup[name].updated$, ({ previous, changes }: any) => [previous, changes].map(counts));
+      [1, 0].forEach(edit);
+      expect(updates.values).toEqual([
+        ["7,9", "7,8"],
+        ["7,8", "6,8"],
+      ]);
+    },
+  );
 
   test("say what was added, removed and changed in an array", async () => {
     const { replica, entity, copy, sync } = await withField(t.array(item), () => itemsUpTo(4));

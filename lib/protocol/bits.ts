@@ -200,7 +200,10 @@ export class BitReader {
   }
 
   flag(): boolean {
-    return this.read(1) === 1;
+    const { at } = this;
+    if (at >= this.end) malformed("it is cut short");
+    this.at = at + 1;
+    return (this.words[at >> 5] & (1 << at)) !== 0;
   }
 
   golomb(order: number): number {
@@ -240,7 +243,7 @@ export class BitReader {
   }
 
   private skip(count: number): void {
-    this.moveTo(this.at + count);
+    if ((this.at += count) > this.end) malformed("it is cut short");
   }
 
   private longGolomb(zeros: number, order: number): number {

@@ -13,6 +13,8 @@ import {
 } from "./word-codec.js";
 
 const KEEP_ORDER = 3;
+/** Two flags: the list changes by edits, and there is one. */
+const EDITS_FOLLOW = 0b11;
 
 /** Writes a cell whole, for a reader that has no earlier value. */
 export function writeCell(writer: BitWriter, column: Column, cell: Cell): void {
@@ -61,17 +63,41 @@ export function readChange(reader: BitReader, column: Column, previous: Cell): C
   return typeof previous === "object" && reader.flag() ? readEdits(reader, column, previous) : readCell(reader, column);
 }
 
+/** What `writeChange` writes for a list in which only the element `at` changed. Its old cells start `from`. */
+export function writeSoleEdit(
+  writer: BitWriter,
+  { element }: Column,
+  previous: Cells,
+  from: number,
+  next: Cells,
+  at: number,
+): void {
+  writer.flag(true);
+  beginEdit(writer, (at / element.length) | 0, 0, 1);
+  writePatch(writer, element, previous, from, next, at);
+  writer.flag(false);
+}
+
+/** Reads such a change into `edited`, and returns where the element starts. For any other, it reads nothing and returns -1. */
+export function readSoleEdit(reader: BitReader, { element }: Column, previous: Cells, edited: Cell[]): number {
+  const start = reader.at;
+  const at = reader.read(2) === EDITS_FOLLOW ? reader.golomb(KEEP_ORDER) * element.length : previous.length;
+  if (at < previous.length && !reader.flag()) {
+    for (let i = 0; i < element.length; i++)
+      edited[i] = reader.flag() ? readPatched(reader, element[i], previous[at + i]) : previous[at + i];
+    if (!reader.flag()) return at;
+  }
+  reader.at = start;
+  return -1;
+}
+
 /** A list changes by edits, unless it is cheaper to send it whole. */
 function writeListChange(writer: BitWriter, column: Column, previous: Cells, next: Cells): void {
-  const start = writer.length;
   const { element } = column;
+  const at = soleEdit(column, previous, next) * element.length;
+  if (at >= 0) return writeSoleEdit(writer, column, previous, at, next, at);
+  const start = writer.length;
   writer.flag(true);
-  const edited = soleEdit(column, previous, next);
-  if (edited !== NEW_ELEMENT) {
-    beginEdit(writer, edited, 0, 1);
-    writePatch(writer, element, previous, edited, next, edited);
-    return void writer.flag(false);
-  }
   const hasOnlyWords = element.every(({ kind }) => kind === "word");
   const elementBits = element.reduce((sum, { bits }) => sum + bits, 0);
   const wholeBits = hasOnlyWords ? (next.length / element.length) * elementBits + 8 : Infinity;
@@ -114,7 +140,7 @@ function writeEdits(writer: BitWriter, column: Column, previous: Cells, next: Ce
       kept++;
     } else {
       kept = beginEdit(writer, kept, 0, 1);
-      writePatch(writer, element, previous, source, next, index);
+      writePatch(writer, element, previous, source * stride, next, index * stride);
     }
     cursor = source + 1;
     index++;
@@ -126,13 +152,13 @@ function writePatch(
   writer: BitWriter,
   element: readonly Column[],
   previous: Cells,
-  source: number,
+  from: number,
   next: Cells,
-  index: number,
+  at: number,
 ): void {
   for (let i = 0; i < element.length; i++) {
-    const before = previous[source * element.length + i];
-    const after = next[index * element.length + i];
+    const before = previous[from + i];
+    const after = next[at + i];
     if (!writer.flag(!sameCell(before, after))) continue;
     // A reused slot's new value has nothing to do with its old one.
     const { bits, order } = element[i];
@@ -144,7 +170,6 @@ function writePatch(
 }
 
 function readPatched(reader: BitReader, column: Column, previous: Cell): Cell {
-  if (!reader.flag()) return previous;
   const { bits, order, max } = column;
   return order < bits && reader.flag()
     ? applyDifference(reader.read(bits), 0, bits, max)
@@ -181,7 +206,8 @@ function readEdits(reader: BitReader, column: Column, previous: Cells): Cells {
     if (isInPlace) length = at = kept;
     while (at < kept) next[length++] = previous[at++];
     if (isPatch) {
-      for (let i = 0; i < stride; i++, at++) next[length++] = readPatched(reader, element[i], previous[at]);
+      for (let i = 0; i < stride; i++, at++)
+        next[length++] = reader.flag() ? readPatched(reader, element[i], previous[at]) : previous[at];
     } else if (!isLast && reader.flag()) {
       const target = at + reader.integer() * stride;
       if (target < 0 || target > previous.length) malformed("a list edit is out of range");

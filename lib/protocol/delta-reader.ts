@@ -1,13 +1,15 @@
 import type { Section } from "../schema/blueprint.js";
+import type { Cell, Cells } from "../schema/cells.js";
 import { RowList } from "../state/rows.js";
 import type { Table } from "../state/table.js";
 import { type BitReader, lowBits, malformed, peek } from "./bits.js";
-import { readChange } from "./cell-codec.js";
+import { readChange, readSoleEdit } from "./cell-codec.js";
 import { type Coding, slotBits, slotOffset, slotOrder, slotWidth } from "./coding.js";
 import { readRows } from "./row-codec.js";
 import { applyDifference, readDifference } from "./word-codec.js";
 
 const places = new RowList();
+const element: Cell[] = [];
 
 /** Applies a block's changes to these rows, and journals them. */
 export function readDeltas(reader: BitReader, table: Table, section: Section, coding: Coding, list: RowList): void {
@@ -69,9 +71,17 @@ function readRecord(reader: BitReader, table: Table, { first, end }: Section, { 
       words[base + column] = word;
       journal.noteWord(column, (word - previous) | 0);
     } else {
-      table.report(row, column, readChange(reader, table.blueprint.columns[column], table.get(row, column)));
+      readHandle(reader, table, row, column);
     }
     column++;
   } while (reader.flag());
   journal.close();
+}
+
+function readHandle(reader: BitReader, table: Table, row: number, index: number): void {
+  const column = table.blueprint.columns[index];
+  const previous = table.peek(row, index);
+  const at = column.kind === "list" ? readSoleEdit(reader, column, previous as Cells, element) : -1;
+  if (at >= 0) table.editList(row, index, at, element);
+  else table.report(row, index, readChange(reader, column, previous));
 }

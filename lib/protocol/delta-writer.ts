@@ -1,8 +1,9 @@
 import type { Section } from "../schema/blueprint.js";
+import type { Cells } from "../schema/cells.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
 import type { Table } from "../state/table.js";
 import { type BitWriter, golombSize, put, SHORT_CODE, shortGolomb } from "./bits.js";
-import { writeChange } from "./cell-codec.js";
+import { writeChange, writeSoleEdit } from "./cell-codec.js";
 import { type Coding, fitsField, slotBits, slotOrder } from "./coding.js";
 import type { Records } from "./records.js";
 import { difference, writeDifference } from "./word-codec.js";
@@ -57,6 +58,10 @@ export function writeRecord(records: Records, table: Table, section: Section, { 
 }
 
 function writeHandle(writer: BitWriter, table: Table, row: number, entry: number): void {
-  const column = table.journal.entries[entry];
-  writeChange(writer, table.blueprint.columns[column], table.previousAt(row, entry), table.get(row, column));
+  const { entries, previousHandles } = table.journal;
+  const column = table.blueprint.columns[entries[entry]];
+  const next = table.peek(row, entries[entry]);
+  const index = entries[entry + 1];
+  if (index >= 0) writeChange(writer, column, previousHandles[index], next);
+  else writeSoleEdit(writer, column, previousHandles, ~index + 2, next as Cells, previousHandles[~index + 1] as number);
 }

@@ -1,7 +1,7 @@
 /**
  * The one representation of replicated data. A value flattens to a fixed run of cells, and a
- * column says what each cell may hold. A cell is a 32-bit word, or a handle to an immutable string
- * or list; a list is its elements' cells, end to end.
+ * column says what each cell may hold. A cell is a 32-bit word, or a handle to a string or list;
+ * a list is its elements' cells, end to end. Only a table changes a list, and only one that it alone has.
  */
 export type Cell = number | string | Cells;
 export type Cells = readonly Cell[];

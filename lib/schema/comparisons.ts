@@ -7,7 +7,7 @@ import { TextType } from "./types/text.js";
 // Source text that reads values, to compare them with cells. A client with no collections carries none of it.
 
 /** Source text that flattens a value: once `test` holds, `cells` are its cells. */
-interface Flattened {
+export interface Flattened {
   readonly test: string;
   readonly cells: readonly string[];
 }
@@ -52,9 +52,7 @@ export function matches(
   const parts = type.members.map((member) =>
     matches(code, member.type, code.property(held, member.name), (index) => cell(member.at + index)),
   );
-  return parts.includes(undefined)
-    ? undefined
-    : `(${held} = ${value}, ${parts.join(" && ")}) && typeof ${held} === "object"`;
+  return parts.includes(undefined) ? undefined : `(${held} = ${value}, ${parts.join(" && ")})`;
 }
 
 function isExactWord(type: FieldType): type is ScalarType<unknown> {

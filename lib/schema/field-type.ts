@@ -109,6 +109,9 @@ export abstract class FieldType<T = unknown> {
   /** @internal For a collection: a function that says how each version differs from the last. */
   trackItems?(scope: Scope): (cells: Cells) => ItemChanges<unknown, unknown>;
 
+  /** @internal For a collection, where code can be generated. */
+  loops?(): ListLoops | undefined;
+
   /** @internal A value's cells, or undefined if it does not fit. */
   flatten(value: unknown, scope: Scope): Cell[] | undefined {
     const cells = this.emptyCells();
@@ -124,6 +127,17 @@ export abstract class FieldType<T = unknown> {
   emptyCells(): Cell[] {
     return this.columns.map(emptyCell);
   }
+}
+
+export const NO_EDIT = -1;
+export const OTHER_EDITS = -2;
+
+/** Generated code for a collection in which at most one element was edited in place, as is usual. */
+export interface ListLoops {
+  /** Where in `cells` the edited element starts, with its new cells in `element`. Otherwise NO_EDIT or OTHER_EDITS. */
+  readonly findEdit: (list: unknown, cells: Cells, element: Cell[]) => number;
+  /** Makes the list hold these cells. False if this takes `FieldType.read`. */
+  readonly patch: (list: unknown, cells: Cells) => boolean;
 }
 
 /** Where references lie in a run of cells: at a cell, or in each element of the list there. */

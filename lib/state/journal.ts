@@ -1,4 +1,4 @@
-import type { Cell } from "../schema/cells.js";
+import type { Cell, Cells } from "../schema/cells.js";
 import { grown, type RowList } from "./rows.js";
 
 export const GROUP_HEADER = 2;
@@ -10,6 +10,9 @@ export const ENTRY_SIZE = 2;
  *   group: row, index of the next group, entry...
  *   entry: column, new word less previous word (for a string or list: an index into `previousHandles`)
  *
+ * Where one element of a list was edited in place, the entry has `~index` instead. At that index are the list, where
+ * the element starts, and the cells that it had.
+ *
  * An entry whose value did not change reports its field all the same.
  *
  * A frame brings most of its changes by column. They wait in a sheet, and become groups only if
@@ -18,7 +21,9 @@ export const ENTRY_SIZE = 2;
 export class Journal {
   entries = new Int32Array(0);
   length = 0;
+  /** It keeps its length, as growing again in every tick would cost more than filling it. */
   readonly previousHandles: Cell[] = [];
+  private handleCount = 0;
   /** Where the open group is. */
   private start = 0;
 
@@ -52,7 +57,18 @@ export class Journal {
   }
 
   noteHandle(column: number, previous: Cell): void {
-    this.noteWord(column, this.previousHandles.push(previous) - 1);
+    this.noteWord(column, this.handleCount);
+    this.previousHandles[this.handleCount++] = previous;
+  }
+
+  noteEdit(column: number, list: Cells, at: number, count: number): void {
+    const { previousHandles } = this;
+    let index = this.handleCount;
+    this.noteWord(column, ~index);
+    previousHandles[index++] = list;
+    previousHandles[index++] = at;
+    for (let i = 0; i < count; i++) previousHandles[index++] = list[at + i];
+    this.handleCount = index;
   }
 
   close(): void {
@@ -94,6 +110,7 @@ export class Journal {
 
   clear(): void {
     this.length = this.sheetRows = 0;
-    if (this.previousHandles.length > 0) this.previousHandles.length = 0;
+    for (let i = 0; i < this.handleCount; i++) this.previousHandles[i] = 0;
+    this.handleCount = 0;
   }
 }

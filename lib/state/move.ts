@@ -2,7 +2,7 @@ import type { Blueprint, Field } from "../schema/blueprint.js";
 import { Generator } from "../schema/generator.js";
 import type { Entity } from "./entity.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
-import type { Table } from "./table.js";
+import { cellSource, type Table } from "./table.js";
 
 /**
  * Gives entities the fields that these groups of a journal name, from their rows. What it cannot
@@ -39,8 +39,8 @@ const moveNothing: Move = ({ entities, blueprint }, entries, length, _exempt, ot
   for (let group = 0; group < length; group = entries[group + 1]) {
     const entity = entities[entries[group]];
     let last: Field | undefined;
-    for (let at = group + GROUP_HEADER; entity && at < entries[group + 1]; at += ENTRY_SIZE) {
-      const field = blueprint.fieldAt[entries[at]];
+    for (let entry = group + GROUP_HEADER; entity && entry < entries[group + 1]; entry += ENTRY_SIZE) {
+      const field = blueprint.fieldAt[entries[entry]];
       if (field !== last) other(entity, entries[group], (last = field));
     }
   }
@@ -49,16 +49,17 @@ const moveNothing: Move = ({ entities, blueprint }, entries, length, _exempt, ot
 // Columns mostly ascend, so a chain of tests passes over a group in one go, and needs no jump table.
 const CHAIN_LENGTH = 12;
 
-function generate({ fields, columns, stride }: Blueprint): Move | undefined {
+function generate(blueprint: Blueprint): Move | undefined {
+  const { fields, columns, stride } = blueprint;
   const code = new Generator();
   const links = fields.map((field) => {
     const { type, firstColumn } = field;
-    const move = plainMove(code, field) ?? generalMove(code, field);
+    const move = plainMove(code, blueprint, field) ?? listMove(code, blueprint, field) ?? generalMove(code, field);
     const isOwn =
       type.columns.length === 1
         ? `column === ${firstColumn}`
         : `(column - ${firstColumn}) >>> 0 < ${type.columns.length}`;
-    const next = `if ((at += ${ENTRY_SIZE}) >= end) continue groups; column = entries[at];`;
+    const next = `if ((entry += ${ENTRY_SIZE}) >= end) continue groups; column = entries[entry];`;
     const pending = field.position < SHEET_FIELDS ? `if ((done & ${1 << field.position}) === 0) { ${move} }` : move;
     return `if (${isOwn}) { ${pending} ${type.columns.length === 1 ? next : `do { ${next} } while (${isOwn});`} }`;
   });
@@ -68,13 +69,13 @@ function generate({ fields, columns, stride }: Blueprint): Move | undefined {
     chains.push(`if (column < ${end}) { ${links.slice(first, first + CHAIN_LENGTH).join("\n")} }`);
   }
   const body = `
-    const { words, entities } = table;
+    const { words, handles, entities } = table;
     groups: for (let group = 0, end = 0; group < length; group = end) {
-      let at = group + ${GROUP_HEADER};
+      let entry = group + ${GROUP_HEADER};
       end = entries[group + 1];
-      if (at === end) continue;
+      if (entry === end) continue;
       ${entityAt("entries[group]", stride)}
-      for (let column = entries[at]; ; ) { ${chains.join("\n")} }
+      for (let column = entries[entry]; ; ) { ${chains.join("\n")} }
     }`;
   return code.compile("table, entries, length, exempt, other, done", body) as Move | undefined;
 }
@@ -83,9 +84,10 @@ function generate({ fields, columns, stride }: Blueprint): Move | undefined {
 const SHEET_FIELDS = 30;
 
 // It writes unchanged values too, as a branch on each would cost more. Only plain fields cannot tell.
-function generateForSheet({ fields, fieldAt, stride }: Blueprint): MoveSheet | undefined {
+function generateForSheet(blueprint: Blueprint): MoveSheet | undefined {
+  const { fields, fieldAt, stride } = blueprint;
   const code = new Generator();
-  const plainMoves = fields.slice(0, SHEET_FIELDS).map((field) => plainMove(code, field));
+  const plainMoves = fields.slice(0, SHEET_FIELDS).map((field) => plainMove(code, blueprint, field));
   const body = `
     const { words, entities, journal: { sheet, sheetRows, sheetColumns } } = table;
     let wanted = 0;
@@ -103,7 +105,7 @@ function generateForSheet({ fields, fieldAt, stride }: Blueprint): MoveSheet | u
 }
 
 function entityAt(row: string, stride: number): string {
-  return `const row = ${row}, entity = entities[row], base = Math.imul(row, ${stride});
+  return `const row = ${row}, entity = entities[row], at = Math.imul(row, ${stride});
     if (entity === undefined) continue;
     const isMovable = exempt === undefined || (exempt[row >> 5] & (1 << row)) === 0;`;
 }
@@ -112,11 +114,24 @@ function generalMove(code: Generator, field: Field): string {
   return `other(entity, row, ${code.constant(field)});`;
 }
 
-function plainMove(code: Generator, field: Field): string | undefined {
-  const { name, type, role, form, firstColumn } = field;
-  if (role !== "state" || form !== "field") return undefined;
-  const patch = code.patch(type, code.property("entity", name), (i) => `words[(base + ${firstColumn + i}) | 0]`);
+function plainMove(code: Generator, blueprint: Blueprint, field: Field): string | undefined {
+  const { name, type, firstColumn } = field;
+  const patch = code.patch(type, code.property("entity", name), (i) => cellSource(blueprint, firstColumn + i));
+  return patch && moveIf(code, field, patch.test, patch.body);
+}
+
+// References are left to the general way, which notes what they wait for.
+function listMove(code: Generator, blueprint: Blueprint, field: Field): string | undefined {
+  const { name, type, firstColumn } = field;
+  const patch = type.refs.length === 0 ? type.loops?.()?.patch : undefined;
+  if (!patch) return undefined;
+  const list = code.property("entity", name);
+  return moveIf(code, field, `${code.constant(patch)}(${list}, ${cellSource(blueprint, firstColumn)})`, "");
+}
+
+function moveIf(code: Generator, field: Field, test: string, body: string): string | undefined {
+  if (field.role !== "state" || field.form !== "field") return undefined;
   const general = generalMove(code, field);
   // A write that throws, as to a frozen object, is tried again the general way, which reports it.
-  return patch && `try { if (isMovable && ${patch.test}) { ${patch.body} } else ${general} } catch { ${general} }`;
+  return `try { if (isMovable && ${test}) { ${body} } else ${general} } catch { ${general} }`;
 }

@@ -1,10 +1,12 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
-import type { Column } from "../schema/cells.js";
+
+import type { Cell } from "../schema/cells.js";
 import { chunked, flatten, isQuickToMatch, matches } from "../schema/comparisons.js";
+import { type ListLoops, NO_EDIT } from "../schema/field-type.js";
 import { Generator } from "../schema/generator.js";
 import type { Capture } from "./capture.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
-import type { Table } from "./table.js";
+import { cellSource, type Table } from "./table.js";
 
 /** Captures the rows in `syncing`, and hands those in `special` back to `Capture.captureRow`. */
 export type Scan = (capture: Capture, table: Table, syncing: Int32Array, special: Int32Array) => void;
@@ -60,21 +62,33 @@ function generatePart(blueprint: Blueprint, fields: readonly Field[]): unknown {
   );
 }
 
-function countHandles(columns: readonly Column[]): number {
-  return columns.filter(({ kind }) => kind !== "word").length;
+const element: Cell[] = [];
+
+function compareList(
+  code: Generator,
+  { findEdit }: ListLoops,
+  listAndCells: string,
+  field: Field,
+  general: string,
+): string {
+  const edit = callOut(`table.editList(row, ${field.firstColumn}, edited, ${code.constant(element)})`);
+  return `try {
+    const edited = ${code.constant(findEdit)}(${listAndCells}, ${code.constant(element)});
+    if (edited >= 0) ${edit} else if (edited !== ${NO_EDIT}) ${general}
+  } catch ${general}`;
 }
 
 /** Moves words itself. A changed string, a bad value or a getter that throws goes the general way. */
-function compare(code: Generator, { columns }: Blueprint, field: Field): string {
+function compare(code: Generator, blueprint: Blueprint, field: Field): string {
+  const { columns } = blueprint;
   const general = callOut(`captureIfDue(row, ${code.constant(field)})`);
   const isTimed = field.sync.frequency || field.sync.syncAlways;
   const value = code.property("entity", field.name);
+  const cellAt = (column: number) => cellSource(blueprint, column);
+  const loops = isTimed ? undefined : field.type.loops?.();
+  if (loops) return compareList(code, loops, `${value}, ${cellAt(field.firstColumn)}`, field, general);
   const flat = isTimed ? undefined : flatten(code, field.type, value);
   if (!flat) return general;
-  const cellAt = (column: number) =>
-    columns[column].kind === "word"
-      ? `words[(at + ${column}) | 0]`
-      : `handles[row * ${countHandles(columns)} + ${countHandles(columns.slice(0, column))}]`;
   const isSame = isQuickToMatch(field.type) && matches(code, field.type, value, () => cellAt(field.firstColumn));
   const tests = [flat.test];
   const moves: string[] = [];

@@ -1,5 +1,5 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
-import { type Cell, NO_CELLS, sameCell } from "../schema/cells.js";
+import { type Cell, type Cells, NO_CELLS, sameCell } from "../schema/cells.js";
 import { type Meta, META_TYPE, NO_META } from "../schema/meta.js";
 import type { Entity, EntityClass } from "./entity.js";
 import type { Home } from "./home.js";
@@ -19,6 +19,13 @@ export interface EntityType {
 
 export function isTypeOf({ Class }: EntityType, Base: EntityClass): boolean {
   return Class === Base || Class.prototype instanceof Base;
+}
+
+/** Source text for a cell, in generated code that has `words`, `handles`, a `row`, and the row's first word `at`. */
+export function cellSource({ columns }: Blueprint, column: number): string {
+  if (columns[column].kind === "word") return `words[(at + ${column}) | 0]`;
+  const handlesBefore = (end: number) => columns.slice(0, end).filter(({ kind }) => kind !== "word").length;
+  return `handles[row * ${handlesBefore(columns.length)} + ${handlesBefore(column)}]`;
 }
 
 /**
@@ -46,6 +53,8 @@ export class Table {
   /** How many words of a RowSet cover every row in use. */
   rowWords = 0;
   private firstFreeWord = 0;
+  /** The handles to lists that nothing but this table has. Only those may be edited in place. */
+  private readonly unshared = new RowSet();
 
   constructor(
     readonly type: EntityType,
@@ -82,22 +91,44 @@ export class Table {
   }
 
   release(row: number): void {
-    const { handles, handleStride } = this;
-    for (let i = 0; i < handleStride; i++) handles[row * handleStride + i] = NO_CELLS;
+    const { handleStride } = this;
+    for (let i = 0; i < handleStride; i++) this.setHandle(row * handleStride + i, NO_CELLS);
     this.entities[row] = undefined;
     this.used.delete(row);
     this.firstFreeWord = Math.min(this.firstFreeWord, row >> 5);
   }
 
+  /** The caller may keep the cell: it will never change. */
   get(row: number, column: number): Cell {
     const slot = this.handleAt[column];
-    return slot === IS_WORD ? this.words[row * this.stride + column] : this.handles[row * this.handleStride + slot];
+    if (slot === IS_WORD) return this.words[row * this.stride + column];
+    this.unshared.delete(row * this.handleStride + slot);
+    return this.peek(row, column);
+  }
+
+  /** A string, or a list that the next edit may change. */
+  peek(row: number, column: number): Cell {
+    return this.handles[row * this.handleStride + this.handleAt[column]];
   }
 
   set(row: number, column: number, cell: Cell): void {
     const slot = this.handleAt[column];
     if (slot === IS_WORD) this.words[row * this.stride + column] = cell as number;
-    else this.handles[row * this.handleStride + slot] = cell;
+    else this.setHandle(row * this.handleStride + slot, cell);
+  }
+
+  /** Replaces the element of a list that starts `at`, and notes that in the journal's open group. */
+  editList(row: number, column: number, at: number, element: Cells): void {
+    const { handles, unshared } = this;
+    const handle = row * this.handleStride + this.handleAt[column];
+    if (!unshared.has(handle)) {
+      handles[handle] = (handles[handle] as Cells).slice();
+      unshared.add(handle);
+    }
+    const list = handles[handle] as Cell[];
+    const { length } = this.blueprint.columns[column].element;
+    this.journal.noteEdit(column, list, at, length);
+    for (let i = 0; i < length; i++) list[at + i] = element[i];
   }
 
   /** Sets a cell, and notes it in the journal's open group. */
@@ -126,9 +157,13 @@ export class Table {
     const { entries, previousHandles } = this.journal;
     const column = entries[entry];
     const change = entries[entry + 1];
-    return this.handleAt[column] === IS_WORD
-      ? (this.words[row * this.stride + column] - change) | 0
-      : previousHandles[change];
+    if (this.handleAt[column] === IS_WORD) return (this.words[row * this.stride + column] - change) | 0;
+    if (change >= 0) return previousHandles[change];
+    const [list, at, ...element] = previousHandles.slice(
+      ~change,
+      ~change + 2 + this.blueprint.columns[column].element.length,
+    );
+    return (list as Cells).toSpliced(at as number, element.length, ...element);
   }
 
   /** Copies one field's cells to the start of `cells`. */
@@ -140,5 +175,10 @@ export class Table {
   metaOf(row: number): Meta {
     const cell = this.get(row, this.blueprint.metaField.firstColumn);
     return cell === NO_CELLS ? NO_META : META_TYPE.read([cell], 0);
+  }
+
+  private setHandle(handle: number, cell: Cell): void {
+    this.handles[handle] = cell;
+    this.unshared.delete(handle);
   }
 }

@@ -7,21 +7,23 @@ export interface Container<C = unknown> {
   readonly expected: string;
   /** Source text: the head of a loop over `list` that binds `key` and `item`, and its `{`. */
   readonly loop: string;
-  accepts(value: unknown): boolean;
-  size(list: C): number;
+  readonly sizeName: "length" | "size";
+  readonly accepts: (value: unknown) => boolean;
   entries(list: C): Entry[];
   /** Makes the list, or a new one, hold exactly these entries. */
   fill(list: C | undefined, entries: readonly Entry[]): C;
+  /** Whether the object is an item more than once. */
+  repeats?(this: void, list: C, item: object): boolean;
   /** An item where it stands. */
   get?(list: C, index: number, key: unknown): unknown;
-  set?(list: C, index: number, key: unknown, item: unknown): void;
+  set?(this: void, list: C, index: number, key: unknown, item: unknown): void;
 }
 
 type Indexed = { [index: number]: unknown; readonly length: number };
 
 const indexed = {
   loop: "for (let i = 0; i < list.length; i++) { const key = undefined, item = list[i];",
-  size: (list: Indexed): number => list.length,
+  sizeName: "length" as const,
   entries: (list: Indexed): Entry[] => Array.from(list, (item) => [undefined, item]),
   get: (list: Indexed, index: number): unknown => list[index],
   set(list: Indexed, index: number, _key: unknown, item: unknown): void {
@@ -37,6 +39,7 @@ function copyItems<C extends Indexed>(list: C, entries: readonly Entry[]): C {
 export const arrays: Container<unknown[]> = /* @__PURE__ */ Object.assign({}, indexed, {
   expected: "an Array",
   accepts: Array.isArray,
+  repeats: (list: unknown[], item: object) => list.includes(item, list.indexOf(item) + 1),
   fill(list: unknown[] = [], entries: readonly Entry[]) {
     if (list.length > entries.length) list.length = entries.length;
     return copyItems(list, entries);
@@ -58,12 +61,17 @@ export const maps: Container<Map<unknown, unknown>> = {
   // Entries would be an allocation each.
   loop: "const items = list.values(); for (const key of list.keys()) { const item = items.next().value;",
   accepts: (value) => value instanceof Map,
-  size: (list) => list.size,
+  sizeName: "size",
   entries: (list) => [...list],
   fill(list = new Map(), entries) {
     list.clear();
     for (const [key, item] of entries) list.set(key, item);
     return list;
+  },
+  repeats(list, item) {
+    let places = 0;
+    for (const other of list.values()) if (other === item) places++;
+    return places > 1;
   },
   get: (list, _index, key) => list.get(key),
   set: (list, _index, key, item) => list.set(key, item),
@@ -73,7 +81,7 @@ export const sets: Container<Set<unknown>> = {
   expected: "a Set",
   loop: "for (const key of list) { const item = undefined;",
   accepts: (value) => value instanceof Set,
-  size: (list) => list.size,
+  sizeName: "size",
   entries: (list) => Array.from(list, (key) => [key, undefined]),
   fill(list = new Set(), entries) {
     list.clear();

@@ -1,6 +1,6 @@
 import { align, NEW_ELEMENT } from "../align.js";
 import { type Cell, type Cells, emptyCell, listColumn, NO_CELLS, sameCells } from "../cells.js";
-import { matches } from "../comparisons.js";
+
 import {
   type Description,
   FieldType,
@@ -11,13 +11,11 @@ import {
   show,
   type Visitor,
 } from "../field-type.js";
-import { Generator } from "../generator.js";
+
 import type { Container, Entry } from "./containers.js";
 import { ItemTracker } from "./item-tracker.js";
 
-/** Gets each element that may differ from its cells, and returns the list's cells so far. */
-type Reviser = (next: Cells, before: Cells, at: number, key: unknown, item: unknown, scope: Scope) => Cells | Misfit;
-type Comparison = (list: unknown, before: Cells, scope: Scope, revise: Reviser) => Cells | Misfit;
+import { type GeneratedLoops, generateLoops, type Reviser } from "./list-loops.js";
 
 interface ListParts {
   readonly container: Container;
@@ -27,16 +25,16 @@ interface ListParts {
   readonly words?: number;
 }
 
-/** Every collection. Its cell is an immutable list, which is copied when an element changes. */
+/** Every collection. Its cell is a list, of which `write` makes a copy when an element changes. */
 export class ListType<T> extends FieldType<T> {
   readonly stride: number;
   readonly key: FieldType | undefined;
   readonly item: FieldType | undefined;
-  private readonly container: Container;
-  private readonly itemAt: number;
+  readonly container: Container;
+  readonly itemAt: number;
   private readonly scratch: Cell[];
-  private readonly suspect = { count: 0, at: 0, key: undefined as unknown, item: undefined as unknown };
-  private compare: Comparison | undefined;
+  /** Null where code cannot be generated. */
+  private generated: GeneratedLoops | null | undefined;
 
   constructor(description: Description, { container, key, item, capacity, words }: ListParts) {
     const element = [...(key?.columns ?? []), ...(item?.columns ?? [])];
@@ -65,13 +63,13 @@ export class ListType<T> extends FieldType<T> {
   read(cells: ArrayLike<Cell>, at: number, current: unknown, scope: Scope): T {
     const next = cells[at] as Cells;
     const list = this.container.accepts(current) ? current : undefined;
-    if (list !== undefined && this.patchSoleEdit(list, next, scope)) return list as T;
+    if (list !== undefined && this.loops()?.patch(list, next)) return list as T;
     const captured = list === undefined ? NO_CELLS : this.capture(list, next, scope);
     const held = captured instanceof Misfit || (list !== undefined && this.hasAliases(list)) ? NO_CELLS : captured;
     const sources = align(this.columns[0], held, next);
     const keepsPlaces =
       list !== undefined &&
-      this.container.size(list) === sources.length &&
+      this.sizeOf(list) === sources.length &&
       !(this.key && (this.key.isMutable || this.key.refs.length > 0)) &&
       sources.every((source, index) => source === index);
     if (keepsPlaces) this.patchItems(list, held, next, scope);
@@ -95,6 +93,11 @@ export class ListType<T> extends FieldType<T> {
     return (cells) => tracker.advance(cells);
   }
 
+  override loops(): GeneratedLoops | undefined {
+    if (this.generated === undefined) this.generated = generateLoops(this, this.revise) ?? null;
+    return this.generated ?? undefined;
+  }
+
   override copy(value: unknown): unknown {
     const { container } = this;
     return container.accepts(value) ? container.fill(undefined, container.entries(value)) : value;
@@ -108,21 +111,8 @@ export class ListType<T> extends FieldType<T> {
     ];
   }
 
-  /** The usual frame edits one element in place, which needs no alignment. False if this one did not. */
-  private patchSoleEdit(list: unknown, next: Cells, scope: Scope): boolean {
-    const { container, key, item, suspect, scratch } = this;
-    if (!item || key?.isMutable || this.refs.length > 0 || container.size(list) * this.stride !== next.length)
-      return false;
-    suspect.count = 0;
-    (this.compare ??= this.buildComparison())(list, next, scope, this.noteSuspect);
-    const { count, at, key: heldKey, item: heldItem } = suspect;
-    suspect.key = suspect.item = undefined;
-    if (count !== 1) return count === 0;
-    if (key && (key.write(heldKey, scratch, 0, scope) || !sameCells(scratch, 0, next, at, this.itemAt))) return false;
-    if (item.isMutable && Array.isArray(list) && list.includes(heldItem, list.indexOf(heldItem) + 1)) return false;
-    const patched = item.read(next, at + this.itemAt, heldItem, scope);
-    if (!Object.is(patched, heldItem)) container.set!(list, at / this.stride, heldKey, patched);
-    return true;
+  private sizeOf(list: unknown): number {
+    return (list as Record<string, number>)[this.container.sizeName];
   }
 
   // Patching one place of an object that is in the list twice would change the other too.
@@ -134,15 +124,6 @@ export class ListType<T> extends FieldType<T> {
       .filter(isObject);
     return new Set(objects).size < objects.length;
   }
-
-  private readonly noteSuspect: Reviser = (next, _before, at, key, item) => {
-    const { suspect } = this;
-    suspect.count++;
-    suspect.at = at;
-    suspect.key = key;
-    suspect.item = item;
-    return next;
-  };
 
   private patchItems(list: unknown, held: Cells, next: Cells, scope: Scope): void {
     for (let index = 0, at = 0; at < next.length; index++, at += this.stride) {
@@ -179,10 +160,10 @@ export class ListType<T> extends FieldType<T> {
   private capture(value: unknown, before: Cells, scope: Scope): Cells | Misfit {
     const { container } = this;
     if (!container.accepts(value)) return new Misfit(value, container.expected);
-    const size = container.size(value);
+    const size = this.sizeOf(value);
     const { max } = this.columns[0];
     if (size > max) return new Misfit(value, `at most ${max} long`);
-    const next = (this.compare ??= this.buildComparison())(value, before, scope, this.revise);
+    const next = this.loops()?.compare(value, before, scope) ?? this.compareEach(value, before, scope);
     if (next instanceof Misfit || next.length === size * this.stride) return next;
     return next.slice(0, size * this.stride);
   }
@@ -202,41 +183,14 @@ export class ListType<T> extends FieldType<T> {
     return copy;
   };
 
-  private buildComparison(): Comparison {
-    return this.generateComparison() ?? this.compareEach.bind(this);
-  }
-
-  private compareEach(list: unknown, before: Cells, scope: Scope, revise: Reviser): Cells | Misfit {
+  private compareEach(list: unknown, before: Cells, scope: Scope): Cells | Misfit {
     let next: Cells | Misfit = before;
     let at = 0;
     for (const [key, item] of this.container.entries(list)) {
-      next = revise(next, before, at, key, item, scope);
+      next = this.revise(next, before, at, key, item, scope);
       if (next instanceof Misfit) break;
       at += this.stride;
     }
     return next;
-  }
-
-  /** `compareEach`, with a first look that passes over the elements that did not change. */
-  private generateComparison(): Comparison | undefined {
-    const code = new Generator();
-    const tests = [
-      "at < before.length",
-      ...(this.key ? [matches(code, this.key, "key", (i) => `before[at + ${i}]`)] : []),
-      ...(this.item ? [matches(code, this.item, "item", (i) => `before[at + ${this.itemAt + i}]`)] : []),
-    ];
-    const body = `
-      let next = before, at = 0;
-      ${this.container.loop}
-        let isUnchanged = false;
-        try { isUnchanged = ${tests.includes(undefined) ? "false" : tests.join(" && ")}; } catch {}
-        if (!isUnchanged) {
-          next = revise(next, before, at, key, item, scope);
-          if (next instanceof ${code.constant(Misfit)}) break;
-        }
-        at += ${this.stride};
-      }
-      return next;`;
-    return code.compile("list, before, scope, revise", body) as Comparison | undefined;
   }
 }
