@@ -20,6 +20,7 @@ class Runner extends NetworkTransform2D {
   @Networked(t.vec2(t.float(-50, 50, 0.1))) velocity = { x: 0, y: 0 };
   @Networked(t.uint16(), { to: "owner" }) jumps = 0;
   @Networked(t.uint16()) ducks = 0;
+  @Networked(t.array(t.uint8())) charges = [0, 0];
   @Networked(TickTimer.type) cooldown = new TickTimer();
   @Networked(t.uint32()) get worldOnly() {
     return this.net.hasStateAuthority ? this.net.tick : 0;
@@ -119,6 +120,15 @@ describe("a wrong prediction", () => {
     expect([own.position.x, own.jumps, own.sounds, own.shouts]).toEqual([5, 1, 1, 1]);
     expect(Math.max(...stepsOf(values))).toBeLessThan(0.8);
     expect(values.at(-1)).toBeCloseTo(5, 3);
+  });
+
+  test("of a list is found each time that the world edits one element", async () => {
+    const { play, real, own } = await running();
+    for (const expected of [1, 2, 3]) {
+      real.charges[1]++;
+      play(1);
+      expect(own.charges).toEqual([0, expected]);
+    }
   });
 
   test("is not smoothed when it is a teleport, nor is a predicted teleport", async () => {

@@ -7,6 +7,8 @@ import type { WireReason } from "./frame-format.js";
 const PAGE_BITS = 7;
 const PAGE_MASK = (1 << PAGE_BITS) - 1;
 export const UNMAPPED = -1;
+/** About as many passes over the rows as sorting them again costs. */
+const KEPT_UPDATES = 16;
 
 /**
  * A table that frames fill. Its rows are its own, and dense, however few of the sender's it holds.
@@ -26,8 +28,9 @@ export class MirrorTable {
   readonly coding: Coding;
   /** What the last frame spent on this table. */
   bits = 0;
-  /** What `keptRows` gives, or empty once a row has come or gone. */
+  /** What `keptRows` gives, or empty. It follows arrivals and departures for a while after it was last asked for. */
   private readonly kept = new RowList();
+  private keptUpdatesLeft = 0;
   private readonly pages: (number[] | undefined)[] = [];
 
   constructor(readonly table: Table) {
@@ -51,16 +54,21 @@ export class MirrorTable {
     return list;
   }
 
+  /** The rows that the sender has too, in its order. */
+  mappedRows(): number[] {
+    const { wireRows } = this;
+    const rows: number[] = [];
+    this.table.used.forEach((row) => wireRows[row] !== UNMAPPED && rows.push(row));
+    return rows.sort((a, b) => wireRows[a] - wireRows[b]);
+  }
+
   /** The rows from earlier frames that are still here, in the sender's order. */
   keptRows(): RowList {
-    const { kept, wireRows } = this;
+    const { kept } = this;
+    this.keptUpdatesLeft = KEPT_UPDATES;
     if (kept.length === 0) {
-      this.table.used.forEach(
-        (row) => wireRows[row] !== UNMAPPED && !this.arrived.has(row) && kept.push(wireRows[row]),
-      );
-      kept.rows.subarray(0, kept.length).sort();
-      this.toOwnRows(kept);
-    }
+      for (const row of this.mappedRows()) if (!this.arrived.has(row)) kept.push(row);
+    } else if (this.departures.length > 0) this.dropDeparted();
     return kept.length > 0 ? kept : malformed(`it changes every ${this.table.type.key}, but there is none`);
   }
 
@@ -87,7 +95,6 @@ export class MirrorTable {
     const wireRow = this.wireRows[row];
     this.pages[wireRow >> PAGE_BITS]![wireRow & PAGE_MASK] = UNMAPPED;
     this.wireRows[row] = UNMAPPED;
-    this.kept.length = 0;
     this.departures.push(row);
     this.reasons.push(reason);
   }
@@ -97,10 +104,13 @@ export class MirrorTable {
     const { table, departures } = this;
     table.journal.clear();
     this.bits = 0;
+
     if (this.arrivals.length + departures.length === 0) return;
-    departures.forEach((row) => table.release(row));
+    if (this.kept.length > 0 && this.keptUpdatesLeft-- > 0) this.keepArrivals();
+    else this.kept.length = 0;
+    for (let i = 0; i < departures.length; i++) table.release(departures.rows[i]);
     this.arrived.clear();
-    this.kept.length = this.arrivals.length = departures.length = this.reasons.length = 0;
+    this.arrivals.length = departures.length = this.reasons.length = 0;
   }
 
   /** Forgets every row. */
@@ -108,5 +118,29 @@ export class MirrorTable {
     this.settle();
     this.table.used.forEach((row) => this.table.release(row));
     this.pages.length = this.kept.length = 0;
+  }
+
+  private dropDeparted(): void {
+    const { kept, wireRows } = this;
+    const { rows } = kept;
+    let length = 0;
+    for (let i = 0; i < kept.length; i++) if (wireRows[rows[i]] !== UNMAPPED) rows[length++] = rows[i];
+    kept.length = length;
+  }
+
+  /** Arrivals come in the sender's order too, so the two lists are merged, from their ends. */
+  private keepArrivals(): void {
+    const { kept, arrivals, wireRows } = this;
+    if (this.departures.length > 0) {
+      this.dropDeparted();
+      arrivals.retain((row) => wireRows[row] !== UNMAPPED);
+    }
+    let from = kept.length;
+    const rows = kept.reserve((kept.length += arrivals.length));
+    for (let left = arrivals.length; left > 0; left--) {
+      const row = arrivals.rows[left - 1];
+      for (; from > 0 && wireRows[rows[from - 1]] > wireRows[row]; from--) rows[from + left - 1] = rows[from - 1];
+      rows[from + left - 1] = row;
+    }
   }
 }

@@ -2,7 +2,6 @@ import { BitWriter } from "../protocol/bits.js";
 import { BlockWriter } from "../protocol/block-writer.js";
 import { beginFrame, finishFrame } from "../protocol/frame-writer.js";
 import type { Message } from "../protocol/message.js";
-import { type MirrorTable, UNMAPPED } from "../protocol/mirror-table.js";
 import type { Mirror } from "../protocol/mirror.js";
 import { SectionEncoder } from "../protocol/section-encoder.js";
 import { RowList } from "../state/rows.js";
@@ -15,12 +14,6 @@ interface Holdings {
 
 export const NOTHING_HELD: Holdings = { tick: 0, ids: [] };
 
-function mappedRows({ table, wireRows }: MirrorTable): number[] {
-  const rows: number[] = [];
-  table.used.forEach((row) => wireRows[row] !== UNMAPPED && rows.push(row));
-  return rows.sort((a, b) => wireRows[a] - wireRows[b]);
-}
-
 function listOf(rows: readonly number[]): RowList {
   const list = new RowList();
   for (const row of rows) list.push(row);
@@ -30,7 +23,7 @@ function listOf(rows: readonly number[]): RowList {
 export function holdingsOf({ tick, tables }: Mirror): Holdings {
   return {
     tick,
-    ids: Array.from(tables, (it) => it && new Map(mappedRows(it).map((row) => [it.wireRows[row], it.ids[row]]))),
+    ids: Array.from(tables, (it) => it && new Map(it.mappedRows().map((row) => [it.wireRows[row], it.ids[row]]))),
   };
 }
 
@@ -42,7 +35,7 @@ export function keyframe(mirror: Mirror, held: Holdings, messages: readonly Mess
   for (let index = 0; index < Math.max(mirror.tables.length, held.ids.length); index++) {
     const source = mirror.tableAt(index);
     const { table, ids, wireRows } = source;
-    const rows = mappedRows(source);
+    const rows = source.mappedRows();
     const isKept = (row: number) => held.ids[index]?.get(wireRows[row]) === ids[row];
     const kept = new Set(rows.filter(isKept).map((row) => wireRows[row]));
     const lists = (chosen: number[]) => [listOf(chosen), listOf(chosen.map((row) => wireRows[row]))] as const;
