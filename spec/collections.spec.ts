@@ -1,6 +1,7 @@
 import { Entity, Networked, Synchronized, t } from "tickwire";
 import { record, seededRandom } from "tickwire/testing";
 import { describe, expect, test } from "vitest";
+import { below, dump, randomKind } from "./support/random-data.js";
 import { copyOf, withClient, withField } from "./support/setup.js";
 
 class Item {
@@ -148,6 +149,38 @@ describe("on a replica", () => {
     [...entity.value.values()][0].count++;
     sync();
     expect(copy.value).toEqual(entity.value);
+  });
+
+  test("random stray edits of random types last only until the field next arrives", async () => {
+    for (let seed = 1; seed <= 150; seed++) {
+      const random = seededRandom(seed);
+      const kind = randomKind(random, 3);
+      const { world, entity, copy, sync, errors } = await withField(kind.type, () => kind.make(seededRandom(seed)));
+      for (let round = 0; round < 20; round++) {
+        for (const holder of [entity, copy])
+          for (let edits = below(random, 3); edits > 0; edits--) holder.value = kind.edit(random, holder.value);
+        world.sync(entity, { force: true });
+        sync();
+        expect([dump(copy.value), errors.values], `seed ${seed}`).toEqual([dump(entity.value), []]);
+      }
+    }
+  });
+
+  test("objects stay with their items when a few of many are edited, swapped, removed or added", async () => {
+    const { entity, copy, sync } = await withField(t.array(item), () => itemsUpTo(100));
+    const before = [...copy.value];
+    for (const edit of [
+      (list) => [3, 50, 97].forEach((index) => list[index].count--),
+      (list) => ([list[10], list[80]] = [list[80], list[10]]),
+      (list) => list.splice(70, 2) && list.splice(5, 1) && list[30].count-- && list.push({ id: 100, count: 1 }),
+    ]) {
+      edit(entity.value);
+      sync();
+      expect(copy.value).toEqual(entity.value);
+      expect(copy.value.filter((it) => it !== before[it.id]).map(({ id }) => id)).toEqual(
+        entity.value.at(-1).id === 100 ? [100] : [],
+      );
+    }
   });
 
   test("a stray write is undone however many single edits came before it", async () => {

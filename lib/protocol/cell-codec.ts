@@ -1,5 +1,5 @@
-import { align, NEW_ELEMENT, soleEdit } from "../schema/align.js";
-import { type Cell, type Cells, type Column, NO_CELLS, sameCell, sameCells } from "../schema/cells.js";
+import { align, NEW_ELEMENT, type Run } from "../schema/align.js";
+import { type Cell, type Cells, type Column, NO_CELLS, sameCell } from "../schema/cells.js";
 import { type BitReader, type BitWriter, malformed } from "./bits.js";
 import { readText, writeText } from "./text-codec.js";
 import {
@@ -94,14 +94,18 @@ export function readSoleEdit(reader: BitReader, { element }: Column, previous: C
 /** A list changes by edits, unless it is cheaper to send it whole. */
 function writeListChange(writer: BitWriter, column: Column, previous: Cells, next: Cells): void {
   const { element } = column;
-  const at = soleEdit(column, previous, next) * element.length;
-  if (at >= 0) return writeSoleEdit(writer, column, previous, at, next, at);
+  const runs = align(column, previous, next);
+  const changed = runs.filter(({ to, from, isEdited }) => isEdited || from !== to);
+  if (changed.length === 1 && changed[0].isEdited && changed[0].count === 1 && previous.length === next.length) {
+    const at = changed[0].to * element.length;
+    return writeSoleEdit(writer, column, previous, at, next, at);
+  }
   const start = writer.length;
-  writer.flag(true);
   const hasOnlyWords = element.every(({ kind }) => kind === "word");
   const elementBits = element.reduce((sum, { bits }) => sum + bits, 0);
   const wholeBits = hasOnlyWords ? (next.length / element.length) * elementBits + 8 : Infinity;
-  writeEdits(writer, column, previous, next);
+  writer.flag(true);
+  writeEdits(writer, element, previous, next, runs);
   if (writer.length - start <= wholeBits) return;
   writer.truncate(start);
   writer.flag(false);
@@ -115,36 +119,37 @@ function writeListChange(writer: BitWriter, column: Column, previous: Cells, nex
  *   11  move the cursor by a signed number, which removes or reorders
  * A 0 keeps the rest.
  */
-function writeEdits(writer: BitWriter, column: Column, previous: Cells, next: Cells): void {
-  const { element } = column;
+function writeEdits(
+  writer: BitWriter,
+  element: readonly Column[],
+  previous: Cells,
+  next: Cells,
+  runs: readonly Run[],
+): void {
   const stride = element.length;
-  const sources = align(column, previous, next);
   let cursor = 0;
   let kept = 0;
-  for (let index = 0; index <= sources.length;) {
-    const source = index < sources.length ? sources[index] : previous.length / stride;
-    if (source === NEW_ELEMENT) {
-      const first = index;
-      while (index < sources.length && sources[index] === NEW_ELEMENT) index++;
+  const moveTo = (target: number): void => {
+    if (target === cursor) return;
+    kept = beginEdit(writer, kept, 0b11, 2);
+    writer.integer(target - cursor);
+  };
+  for (const { to, from, isEdited, count } of runs) {
+    if (from === NEW_ELEMENT) {
       kept = beginEdit(writer, kept, 0b01, 2);
-      writer.golomb(index - first - 1, 0);
-      writeCells(writer, element, next, first * stride, index * stride);
+      writer.golomb(count - 1, 0);
+      writeCells(writer, element, next, to * stride, (to + count) * stride);
       continue;
     }
-    if (source !== cursor) {
-      kept = beginEdit(writer, kept, 0b11, 2);
-      writer.integer(source - cursor);
-    }
-    if (index === sources.length) break;
-    if (sameCells(previous, source * stride, next, index * stride, stride)) {
-      kept++;
-    } else {
+    moveTo(from);
+    cursor = from + count;
+    if (!isEdited) kept += count;
+    for (let i = 0; isEdited && i < count; i++) {
       kept = beginEdit(writer, kept, 0, 1);
-      writePatch(writer, element, previous, source * stride, next, index * stride);
+      writePatch(writer, element, previous, (from + i) * stride, next, (to + i) * stride);
     }
-    cursor = source + 1;
-    index++;
   }
+  moveTo(previous.length / stride);
   writer.flag(false);
 }
 

@@ -52,10 +52,14 @@ export function sameCell(a: Cell, b: Cell): boolean {
 }
 
 export function sameCells(a: Cells, aAt: number, b: Cells, bAt: number, count: number): boolean {
-  for (let i = 0; i < count; i++) {
-    if (a[aAt + i] !== b[bAt + i] && !sameCell(a[aAt + i], b[bAt + i])) return false;
-  }
-  return true;
+  return countSame(a, aAt, b, bAt, count) === count;
+}
+
+/** How many cells are the same, from these places on. */
+export function countSame(a: Cells, aAt: number, b: Cells, bAt: number, most: number): number {
+  let count = 0;
+  while (count < most && (a[aAt + count] === b[bAt + count] || sameCell(a[aAt + count], b[bAt + count]))) count++;
+  return count;
 }
 
 /** Roughly the bytes of memory that a cell holds on to. */

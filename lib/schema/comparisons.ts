@@ -1,5 +1,6 @@
-import type { FieldType } from "./field-type.js";
+import { type FieldType, NO_EDIT } from "./field-type.js";
 import type { Generator } from "./generator.js";
+import { NULL, OptionalType, PRESENT, UNDEFINED } from "./types/optional.js";
 import { ScalarType } from "./types/scalar.js";
 import { StructType } from "./types/struct.js";
 import { TextType } from "./types/text.js";
@@ -44,6 +45,9 @@ export function matches(
   // Unlike `===`, this does not fetch a string from memory to find that it is itself.
   if (type instanceof TextType) return `Object.is(${value}, ${cell(0)})`;
   if (isExactWord(type)) return `${value} === ${code.constant(type.scalar.fromWords)}(${cell(0)}, 0, undefined)`;
+  const loops = type.loops?.();
+  if (loops) return `${code.constant(loops.findEdit)}(${value}, ${cell(0)}, ${code.constant([])}) === ${NO_EDIT}`;
+  if (type instanceof OptionalType) return optionalMatches(code, type, value, cell);
   if (!(type instanceof StructType)) {
     const flat = flatten(code, type, value);
     return flat && [flat.test, ...flat.cells.map((word, index) => `${word} === ${cell(index)}`)].join(" && ");
@@ -53,6 +57,21 @@ export function matches(
     matches(code, member.type, code.property(held, member.name), (index) => cell(member.at + index)),
   );
   return parts.includes(undefined) ? undefined : `(${held} = ${value}, ${parts.join(" && ")})`;
+}
+
+function optionalMatches(
+  code: Generator,
+  { inner }: OptionalType<unknown>,
+  value: string,
+  cell: (index: number) => string,
+): string | undefined {
+  const held = code.variable();
+  const isSame = matches(code, inner, held, (index) => cell(index + 1));
+  const isAbsent = `(${held} = ${value}) === undefined || ${held} === null`;
+  return (
+    isSame &&
+    `(${isAbsent} ? ${cell(0)} === (${held} === null ? ${NULL} : ${UNDEFINED}) : ${cell(0)} === ${PRESENT} && ${isSame})`
+  );
 }
 
 function isExactWord(type: FieldType): type is ScalarType<unknown> {

@@ -82,14 +82,15 @@ function compareList(
 function compare(code: Generator, blueprint: Blueprint, field: Field): string {
   const { columns } = blueprint;
   const general = callOut(`captureIfDue(row, ${code.constant(field)})`);
-  const isTimed = field.sync.frequency || field.sync.syncAlways;
+  if (field.sync.frequency || field.sync.syncAlways) return general;
   const value = code.property("entity", field.name);
   const cellAt = (column: number) => cellSource(blueprint, column);
-  const loops = isTimed ? undefined : field.type.loops?.();
+  const loops = field.type.loops?.();
   if (loops) return compareList(code, loops, `${value}, ${cellAt(field.firstColumn)}`, field, general);
-  const flat = isTimed ? undefined : flatten(code, field.type, value);
-  if (!flat) return general;
-  const isSame = isQuickToMatch(field.type) && matches(code, field.type, value, () => cellAt(field.firstColumn));
+  const flat = flatten(code, field.type, value);
+  const isSame =
+    (!flat || isQuickToMatch(field.type)) && matches(code, field.type, value, (at) => cellAt(field.firstColumn + at));
+  if (!flat) return isSame ? `try { if (${isSame}); else ${general} } catch ${general}` : general;
   const tests = [flat.test];
   const moves: string[] = [];
   flat.cells.forEach((cell, offset) => {

@@ -15,8 +15,11 @@ export interface Container<C = unknown> {
   /** Whether the object is an item more than once. */
   repeats?(this: void, list: C, item: object): boolean;
   /** An item where it stands. */
-  get?(list: C, index: number, key: unknown): unknown;
-  set?(this: void, list: C, index: number, key: unknown, item: unknown): void;
+  get(list: C, index: number, key: unknown): unknown;
+  /** Replaces an item, or adds an element at the end. */
+  set(this: void, list: C, index: number, key: unknown, item: unknown): void;
+  /** Takes out the elements from `from` up to `to`. A list of fixed size cannot. */
+  remove?(list: C, from: number, to: number, keyAt: (index: number) => unknown): void;
 }
 
 type Indexed = { [index: number]: unknown; readonly length: number };
@@ -24,7 +27,11 @@ type Indexed = { [index: number]: unknown; readonly length: number };
 const indexed = {
   loop: "for (let i = 0; i < list.length; i++) { const key = undefined, item = list[i];",
   sizeName: "length" as const,
-  entries: (list: Indexed): Entry[] => Array.from(list, (item) => [undefined, item]),
+  entries(list: Indexed): Entry[] {
+    const entries: Entry[] = [];
+    for (let i = 0; i < list.length; i++) entries.push([undefined, list[i]]);
+    return entries;
+  },
   get: (list: Indexed, index: number): unknown => list[index],
   set(list: Indexed, index: number, _key: unknown, item: unknown): void {
     list[index] = item;
@@ -39,6 +46,7 @@ function copyItems<C extends Indexed>(list: C, entries: readonly Entry[]): C {
 export const arrays: Container<unknown[]> = /* @__PURE__ */ Object.assign({}, indexed, {
   expected: "an Array",
   accepts: Array.isArray,
+  remove: (list: unknown[], from: number, to: number) => void list.splice(from, to - from),
   repeats: (list: unknown[], item: object) => list.includes(item, list.indexOf(item) + 1),
   fill(list: unknown[] = [], entries: readonly Entry[]) {
     if (list.length > entries.length) list.length = entries.length;
@@ -54,6 +62,15 @@ export function typedArrays(Class: new (length: number) => Indexed): Container<I
     accepts: (value) => ArrayBuffer.isView(value) && Reflect.get(value, Symbol.toStringTag) === Class.name,
     fill: (list, entries) => copyItems(list?.length === entries.length ? list : new Class(entries.length), entries),
   };
+}
+
+function removeKeys(
+  list: Map<unknown, unknown> | Set<unknown>,
+  from: number,
+  to: number,
+  keyAt: (index: number) => unknown,
+): void {
+  for (let index = from; index < to; index++) list.delete(keyAt(index));
 }
 
 export const maps: Container<Map<unknown, unknown>> = {
@@ -75,6 +92,7 @@ export const maps: Container<Map<unknown, unknown>> = {
   },
   get: (list, _index, key) => list.get(key),
   set: (list, _index, key, item) => list.set(key, item),
+  remove: removeKeys,
 };
 
 export const sets: Container<Set<unknown>> = {
@@ -88,4 +106,7 @@ export const sets: Container<Set<unknown>> = {
     for (const [key] of entries) list.add(key);
     return list;
   },
+  get: () => undefined,
+  set: (list, _index, key) => list.add(key),
+  remove: removeKeys,
 };

@@ -1,5 +1,5 @@
 import { align, NEW_ELEMENT } from "../align.js";
-import { type Cells, NO_CELLS, sameCells } from "../cells.js";
+import { type Cells, NO_CELLS } from "../cells.js";
 import type { ItemChanges, Scope } from "../field-type.js";
 import type { ListType } from "./list.js";
 
@@ -17,26 +17,25 @@ export class ItemTracker {
   advance(given: Cells): ItemChanges<unknown, unknown> {
     const { type, cells: before, entries: old } = this;
     const cells = type.key?.refs.length ? this.withoutLostKeys(given) : given;
-    const { stride } = type;
+
     const kept = new Uint8Array(old.length);
     const added = [];
     const changed = [];
     const entries = [];
     let reordered = false;
     let highest = -1;
-    for (const [index, source] of align(type.columns[0], before, cells).entries()) {
-      const isSame = source !== NEW_ELEMENT && sameCells(before, source * stride, cells, index * stride, stride);
-      const entry = isSame ? old[source] : this.read(cells, index);
-      const placed = type.key || entry.key === index ? entry : { key: index, value: entry.value };
-      entries.push(placed);
-      if (source === NEW_ELEMENT) {
-        added.push(placed);
-        continue;
+    for (const { to, from, isEdited, count } of align(type.columns[0], before, cells)) {
+      for (let index = to, source = from; index < to + count; index++, source++) {
+        const entry = from === NEW_ELEMENT || isEdited ? this.read(cells, index) : old[source];
+        const placed = type.key || entry.key === index ? entry : { key: index, value: entry.value };
+        entries.push(placed);
+        if (from === NEW_ELEMENT) added.push(placed);
+        else if (isEdited) changed.push({ ...placed, previous: old[source].value });
       }
-      if (!isSame) changed.push({ ...placed, previous: old[source].value });
-      kept[source] = 1;
-      reordered ||= source < highest;
-      highest = source;
+      if (from === NEW_ELEMENT) continue;
+      kept.fill(1, from, from + count);
+      reordered ||= from < highest;
+      highest = from;
     }
     this.cells = cells;
     this.entries = entries;

@@ -24,6 +24,7 @@ export interface ListShape {
   /** An element's cells, and where among them its item starts. */
   readonly stride: number;
   readonly itemAt: number;
+  readonly hasPlainKeys: boolean;
 }
 
 export interface GeneratedLoops extends ListLoops {
@@ -61,18 +62,17 @@ function generateReviser(shape: ListShape, revise: Reviser): Reviser | undefined
 function generateFindEdit(shape: ListShape): ListLoops["findEdit"] {
   const code = new Generator();
   const flat = flattenElement(code, shape, "editedKey", "editedItem", (index) => `cells[edited + ${index}]`);
-  if (!flat) return () => OTHER_EDITS;
+  const stores = flat?.cells.map((cell, index) => `element[${index}] = ${cell};`).join(" ");
   const body = `
     ${findSoleEdit(code, shape, NO_EDIT, OTHER_EDITS)}
-    if (!(${flat.test})) return ${OTHER_EDITS};
-    ${flat.cells.map((cell, index) => `element[${index}] = ${cell};`).join(" ")}
-    return edited;`;
+    ${flat ? `if (${flat.test}) { ${stores} return edited; }` : ""}
+    return ${OTHER_EDITS};`;
   return code.compile("list, cells, element", body) as ListLoops["findEdit"];
 }
 
 function generatePatch(shape: ListShape): ListLoops["patch"] {
-  const { container, key, item, stride, itemAt } = shape;
-  if (!item || key?.isMutable || item.refs.length > 0 || key?.refs.length) return () => false;
+  const { container, item, stride, itemAt } = shape;
+  if (!item || !shape.hasPlainKeys || item.refs.length > 0) return () => false;
   const code = new Generator();
   // Patching one place of an object that is in the list twice would change the other too.
   const refuseAliases = `if (typeof editedItem === "object" && ${code.constant(container.repeats)}(list, editedItem)) return false;`;

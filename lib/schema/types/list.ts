@@ -1,21 +1,12 @@
-import { align, NEW_ELEMENT } from "../align.js";
 import { type Cell, type Cells, emptyCell, listColumn, NO_CELLS, sameCells } from "../cells.js";
 
-import {
-  type Description,
-  FieldType,
-  isObject,
-  Misfit,
-  type Scope,
-  shiftRefs,
-  show,
-  type Visitor,
-} from "../field-type.js";
+import { type Description, FieldType, Misfit, type Scope, shiftRefs, show, type Visitor } from "../field-type.js";
 
 import type { Container, Entry } from "./containers.js";
 import { ItemTracker } from "./item-tracker.js";
 
 import { type GeneratedLoops, generateLoops, type Reviser } from "./list-loops.js";
+import { patchList } from "./list-patcher.js";
 
 interface ListParts {
   readonly container: Container;
@@ -32,6 +23,8 @@ export class ListType<T> extends FieldType<T> {
   readonly item: FieldType | undefined;
   readonly container: Container;
   readonly itemAt: number;
+  /** A key, if there is one, can be read from its cells to find its element. */
+  readonly hasPlainKeys: boolean;
   private readonly scratch: Cell[];
   /** Null where code cannot be generated. */
   private generated: GeneratedLoops | null | undefined;
@@ -45,6 +38,7 @@ export class ListType<T> extends FieldType<T> {
     this.item = item;
     this.itemAt = itemAt;
     this.stride = element.length;
+    this.hasPlainKeys = !key?.isMutable && !key?.refs.length;
     this.scratch = element.map(emptyCell);
     this.isMutable = true;
     this.rounds = Boolean(key?.rounds || item?.rounds);
@@ -65,15 +59,7 @@ export class ListType<T> extends FieldType<T> {
     const list = this.container.accepts(current) ? current : undefined;
     if (list !== undefined && this.loops()?.patch(list, next)) return list as T;
     const captured = list === undefined ? NO_CELLS : this.capture(list, next, scope);
-    const held = captured instanceof Misfit || (list !== undefined && this.hasAliases(list)) ? NO_CELLS : captured;
-    const sources = align(this.columns[0], held, next);
-    const keepsPlaces =
-      list !== undefined &&
-      this.sizeOf(list) === sources.length &&
-      !(this.key && (this.key.isMutable || this.key.refs.length > 0)) &&
-      sources.every((source, index) => source === index);
-    if (keepsPlaces) this.patchItems(list, held, next, scope);
-    return (keepsPlaces ? list : this.rebuild(list, held, next, sources, scope)) as T;
+    return patchList(this, list, captured instanceof Misfit ? NO_CELLS : captured, next, scope) as T;
   }
 
   override mapParts(value: unknown, visit: Visitor): unknown {
@@ -111,47 +97,8 @@ export class ListType<T> extends FieldType<T> {
     ];
   }
 
-  private sizeOf(list: unknown): number {
-    return (list as Record<string, number>)[this.container.sizeName];
-  }
-
-  // Patching one place of an object that is in the list twice would change the other too.
-  private hasAliases(list: unknown): boolean {
-    if (!this.item?.isMutable) return false;
-    const objects = this.container
-      .entries(list)
-      .map((entry) => entry[1])
-      .filter(isObject);
-    return new Set(objects).size < objects.length;
-  }
-
-  private patchItems(list: unknown, held: Cells, next: Cells, scope: Scope): void {
-    for (let index = 0, at = 0; at < next.length; index++, at += this.stride) {
-      if (this.isCurrent(held, index, next, index)) continue;
-      const key = this.key?.read(next, at, undefined, scope);
-      const item = this.item!.read(next, at + this.itemAt, this.container.get!(list, index, key), scope);
-      this.container.set!(list, index, key, item);
-    }
-  }
-
-  private rebuild(list: unknown, held: Cells, next: Cells, sources: number[], scope: Scope): unknown {
-    const old = held.length === 0 ? [] : this.container.entries(list);
-    const entries = sources.map((source, index) => {
-      if (source === NEW_ELEMENT) return this.readEntry(next, index, undefined, scope);
-      const isCurrent = this.isCurrent(held, source, next, index);
-      return isCurrent ? old[source] : this.readEntry(next, index, old[source], scope);
-    });
-    return this.fill(list, entries);
-  }
-
-  // Equal ids do not make equal references: the target may have come or gone.
-  private isCurrent(held: Cells, source: number, next: Cells, index: number): boolean {
-    const { stride } = this;
-    return this.refs.length === 0 && sameCells(held, source * stride, next, index * stride, stride);
-  }
-
   // A reference that does not resolve cannot be a key, so its entry waits for the target.
-  private fill(list: unknown, entries: Entry[]): unknown {
+  fill(list: unknown, entries: Entry[]): unknown {
     const hasRefKeys = this.key !== undefined && this.key.refs.length > 0;
     return this.container.fill(list, hasRefKeys ? entries.filter(([key]) => key !== undefined) : entries);
   }
@@ -160,7 +107,7 @@ export class ListType<T> extends FieldType<T> {
   private capture(value: unknown, before: Cells, scope: Scope): Cells | Misfit {
     const { container } = this;
     if (!container.accepts(value)) return new Misfit(value, container.expected);
-    const size = this.sizeOf(value);
+    const size = (value as Record<string, number>)[container.sizeName];
     const { max } = this.columns[0];
     if (size > max) return new Misfit(value, `at most ${max} long`);
     const next = this.loops()?.compare(value, before, scope) ?? this.compareEach(value, before, scope);

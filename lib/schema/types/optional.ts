@@ -1,14 +1,14 @@
 import { type Cell, type Cells, wordColumn } from "../cells.js";
 import { FieldType, type Misfit, requireType, type Scope, shiftRefs, type Visitor } from "../field-type.js";
 
-const UNDEFINED = 0;
-const NULL = 1;
-const PRESENT = 2;
+export const UNDEFINED = 0;
+export const NULL = 1;
+export const PRESENT = 2;
 
-class OptionalType<T> extends FieldType<T | undefined> {
+export class OptionalType<T> extends FieldType<T | undefined> {
   private readonly absent: Cells;
 
-  constructor(private readonly inner: FieldType<T>) {
+  constructor(readonly inner: FieldType<T>) {
     super(["optional", inner.description], [wordColumn(PRESENT), ...inner.columns], 1 + inner.words);
     this.absent = inner.emptyCells();
     this.isMutable = inner.isMutable;

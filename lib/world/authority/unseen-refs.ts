@@ -33,10 +33,12 @@ function mergeList(column: Column, refs: readonly RefPath[], held: Cells, seen: 
   const seenKeys = seen.length < held.length ? new Set(seenElements.map(keyOf)) : undefined;
   const isPresent = (element: Cells): boolean => seenKeys?.has(keyOf(element)) ?? true;
   const present = heldElements.filter(isPresent);
-  const merged = align(column, seen, written).map((source, index) =>
-    source === NEW_ELEMENT
-      ? writtenElements[index]
-      : withUnseenRefs(shape, present[source], seenElements[source], writtenElements[index]),
+  const merged = align(column, seen, written).flatMap(({ to, from, count }) =>
+    writtenElements
+      .slice(to, to + count)
+      .map((element, nth) =>
+        from === NEW_ELEMENT ? element : withUnseenRefs(shape, present[from + nth], seenElements[from + nth], element),
+      ),
   );
   let next = 0;
   const inPlace = heldElements.flatMap((element) => (isPresent(element) ? (merged[next++] ?? []) : element));
