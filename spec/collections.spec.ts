@@ -228,6 +228,53 @@ test("an edit of one element leaves alone every other holder of the same content
     ]);
 });
 
+test("an item that is no object is an error, though it has the struct's members", async () => {
+  const { entity, errors, sync } = await withField(t.array(t.struct({ length: t.uint8() })), () => [{ length: 3 }]);
+  entity.value[0] = "abc";
+  sync();
+  expect(errors.values).toEqual([expect.stringContaining('value[0] is "abc", but must be an object with length')]);
+});
+
+test.for([true, false])(
+  "a replica calls no setter of a member that did not change (in a list: %s)",
+  async (isListed) => {
+    class Skill {
+      xp = 0;
+      #level = 1;
+      get level() {
+        return this.#level;
+      }
+      set level(level) {
+        this.#level = level;
+        this.xp = 0;
+      }
+    }
+    const skill = t.struct({ xp: t.uint8(), level: t.uint8() }, Skill);
+    const { entity, copy, sync } = await withField(isListed ? t.array(skill) : skill, () =>
+      isListed ? [new Skill()] : new Skill(),
+    );
+    [entity.value].flat()[0].xp = 5;
+    sync();
+    expect([copy.value].flat()[0].xp).toBe(5);
+  },
+);
+
+test("a getter that gives a collection is read once in a tick", async () => {
+  @Synchronized
+  class Log extends Entity {
+    queue: number[] = [];
+    @Networked(t.array(t.uint8())) get hits() {
+      return this.queue.splice(0);
+    }
+  }
+  const { game, world, client } = await withClient({ types: { Log } });
+  const log = world.spawn(Log);
+  game.step();
+  log.queue.push(1, 2);
+  game.step();
+  expect(copyOf(client, log).hits).toEqual([1, 2]);
+});
+
 test("an object that a field and a list share is current everywhere", async () => {
   @Synchronized
   class Hero extends Entity {

@@ -81,8 +81,8 @@ export function writeSoleEdit(
 /** Reads such a change into `edited`, and returns where the element starts. For any other, it reads nothing and returns -1. */
 export function readSoleEdit(reader: BitReader, { element }: Column, previous: Cells, edited: Cell[]): number {
   const start = reader.at;
-  const at = reader.read(2) === EDITS_FOLLOW ? reader.golomb(KEEP_ORDER) * element.length : previous.length;
-  if (at < previous.length && !reader.flag()) {
+  const at = reader.read(2) === EDITS_FOLLOW ? reader.golomb(KEEP_ORDER) * element.length : -1;
+  if (at >= 0 && at < previous.length && !reader.flag()) {
     for (let i = 0; i < element.length; i++)
       edited[i] = reader.flag() ? readPatched(reader, element[i], previous[at + i]) : previous[at + i];
     if (!reader.flag()) return at;

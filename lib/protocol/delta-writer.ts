@@ -57,11 +57,13 @@ export function writeRecord(records: Records, table: Table, section: Section, { 
   records.add(row);
 }
 
-function writeHandle(writer: BitWriter, table: Table, row: number, entry: number): void {
-  const { entries, previousHandles } = table.journal;
-  const column = table.blueprint.columns[entries[entry]];
-  const next = table.peek(row, entries[entry]);
-  const index = entries[entry + 1];
-  if (index >= 0) writeChange(writer, column, previousHandles[index], next);
-  else writeSoleEdit(writer, column, previousHandles, ~index + 2, next as Cells, previousHandles[~index + 1] as number);
+/** Writes the change that the journal's entry made to a string or list. */
+export function writeHandle(writer: BitWriter, table: Table, row: number, entry: number): void {
+  const { journal } = table;
+  const index = journal.entries[entry];
+  const column = table.blueprint.columns[index];
+  const next = table.peek(row, index);
+  const at = journal.editedAt(entry);
+  if (at < 0) writeChange(writer, column, journal.previousHandle(entry), next);
+  else writeSoleEdit(writer, column, journal.previousHandles, journal.editedCellsAt(entry), next as Cells, at);
 }

@@ -104,7 +104,6 @@ export class MirrorTable {
     const { table, departures } = this;
     table.journal.clear();
     this.bits = 0;
-
     if (this.arrivals.length + departures.length === 0) return;
     if (this.kept.length > 0 && this.keptUpdatesLeft-- > 0) this.keepArrivals();
     else this.kept.length = 0;

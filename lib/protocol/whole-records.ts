@@ -29,7 +29,10 @@ export function readWhole(reader: BitReader, table: Table, { first, end }: Secti
   }
 }
 
-/** A new entity's collection starts with the strings of `initial`, and a string is quickest to compare with itself. */
+/**
+ * Swaps each string of a new list for the equal one in `initial`. A new entity's collection holds those very strings,
+ * and a string is quickest to compare with itself.
+ */
 function sharingStrings(cell: Cell, initial: Cell): Cell {
   if (typeof cell !== "object") return cell;
   const list = cell as Cell[];

@@ -56,7 +56,9 @@ export function matches(
   const parts = type.members.map((member) =>
     matches(code, member.type, code.property(held, member.name), (index) => cell(member.at + index)),
   );
-  return parts.includes(undefined) ? undefined : `(${held} = ${value}, ${parts.join(" && ")})`;
+  return parts.includes(undefined)
+    ? undefined
+    : `(${held} = ${value}, ${parts.join(" && ")} && typeof ${held} === "object")`;
 }
 
 function optionalMatches(

@@ -28,17 +28,19 @@ export class Generator {
     type: FieldType,
     target: string,
     word: (index: number) => string,
+    isMember = false,
   ): { readonly test: string; readonly body: string } | undefined {
     const held = this.variable();
     if (type instanceof ScalarType) {
       const read = `${this.constant(type.scalar.fromWords)}(${word(0)}, ${type.words > 1 ? word(1) : 0}`;
-      return type.isMutable
-        ? { test: this.isObject(held, target), body: `${read}, ${held});` }
-        : { test: "true", body: `${target} = ${read}, undefined);` };
+      if (type.isMutable) return { test: this.isObject(held, target), body: `${read}, ${held});` };
+      // A member may have a setter, or none, so it is left alone unless it changes.
+      const guard = isMember ? `if (!Object.is(${target}, ${held}))` : "";
+      return { test: "true", body: `${held} = ${read}, undefined); ${guard} ${target} = ${held};` };
     }
     if (!(type instanceof StructType)) return undefined;
     const parts = type.members.map((member) =>
-      this.patch(member.type, this.property(held, member.name), (index) => word(member.at + index)),
+      this.patch(member.type, this.property(held, member.name), (index) => word(member.at + index), true),
     );
     if (!parts.every((part) => part !== undefined)) return undefined;
     return {

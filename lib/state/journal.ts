@@ -3,6 +3,7 @@ import { grown, type RowList } from "./rows.js";
 
 export const GROUP_HEADER = 2;
 export const ENTRY_SIZE = 2;
+const EDIT_HEADER = 3;
 
 /**
  * The cells of a table that were reported since it was last cleared, with their previous values.
@@ -11,7 +12,7 @@ export const ENTRY_SIZE = 2;
  *   entry: column, new word less previous word (for a string or list: an index into `previousHandles`)
  *
  * Where one element of a list was edited in place, the entry has `~index` instead. At that index are the list, where
- * the element starts, and the cells that it had.
+ * the element starts, the number of its cells, and the cells that it had.
  *
  * An entry whose value did not change reports its field all the same.
  *
@@ -67,8 +68,31 @@ export class Journal {
     this.noteWord(column, ~index);
     previousHandles[index++] = list;
     previousHandles[index++] = at;
+    previousHandles[index++] = count;
     for (let i = 0; i < count; i++) previousHandles[index++] = list[at + i];
     this.handleCount = index;
+  }
+
+  /** Where the element starts that this entry edited in place, or -1 if it replaced the string or list. */
+  editedAt(entry: number): number {
+    const index = this.entries[entry + 1];
+    return index < 0 ? (this.previousHandles[~index + 1] as number) : -1;
+  }
+
+  /** Where `previousHandles` has the cells that this entry's element had. */
+  editedCellsAt(entry: number): number {
+    return ~this.entries[entry + 1] + EDIT_HEADER;
+  }
+
+  /** The string or list as it was before this entry. */
+  previousHandle(entry: number): Cell {
+    const { previousHandles } = this;
+    const index = this.entries[entry + 1];
+    if (index >= 0) return previousHandles[index];
+    const [list, at, count] = previousHandles.slice(~index, ~index + EDIT_HEADER) as [Cells, number, number];
+    const previous = list.slice();
+    for (let i = 0; i < count; i++) previous[at + i] = previousHandles[this.editedCellsAt(entry) + i];
+    return previous;
   }
 
   close(): void {

@@ -1,8 +1,9 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
 import { Generator } from "../schema/generator.js";
+import { cellSource } from "./cell-source.js";
 import type { Entity } from "./entity.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
-import { cellSource, type Table } from "./table.js";
+import type { Table } from "./table.js";
 
 /**
  * Gives entities the fields that these groups of a journal name, from their rows. What it cannot

@@ -1,12 +1,12 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
-
 import type { Cell } from "../schema/cells.js";
 import { chunked, flatten, isQuickToMatch, matches } from "../schema/comparisons.js";
 import { type ListLoops, NO_EDIT } from "../schema/field-type.js";
 import { Generator } from "../schema/generator.js";
 import type { Capture } from "./capture.js";
+import { cellSource } from "./cell-source.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "./journal.js";
-import { cellSource, type Table } from "./table.js";
+import type { Table } from "./table.js";
 
 /** Captures the rows in `syncing`, and hands those in `special` back to `Capture.captureRow`. */
 export type Scan = (capture: Capture, table: Table, syncing: Int32Array, special: Int32Array) => void;
@@ -20,7 +20,7 @@ export function scanOf(blueprint: Blueprint): Scan | undefined {
 
 // The journal's length lives in `n`, and goes back to the journal around each call out.
 function callOut(call: string): string {
-  return `{ journal.length = n; capture.${call}; n = journal.length; }`;
+  return `{ journal.length = n; ${call}; n = journal.length; }`;
 }
 
 function generate(blueprint: Blueprint): Scan | undefined {
@@ -41,7 +41,7 @@ function generate(blueprint: Blueprint): Scan | undefined {
         bits ^= bit;
         const entity = entities[row], at = Math.imul(row, ${blueprint.stride}), group = n;
         n = (n + ${GROUP_HEADER}) | 0;
-        if ((specials & bit) !== 0) ${callOut("captureRow(row)")}
+        if ((specials & bit) !== 0) ${callOut("capture.captureRow(row)")}
         else { ${first.map((field) => compare(code, blueprint, field)).join("\n")}
           ${calls.join("\n")} }
         if (n === ((group + ${GROUP_HEADER}) | 0)) n = group;
@@ -71,7 +71,7 @@ function compareList(
   field: Field,
   general: string,
 ): string {
-  const edit = callOut(`table.editList(row, ${field.firstColumn}, edited, ${code.constant(element)})`);
+  const edit = callOut(`capture.table.editList(row, ${field.firstColumn}, edited, ${code.constant(element)})`);
   return `try {
     const edited = ${code.constant(findEdit)}(${listAndCells}, ${code.constant(element)});
     if (edited >= 0) ${edit} else if (edited !== ${NO_EDIT}) ${general}
@@ -81,13 +81,15 @@ function compareList(
 /** Moves words itself. A changed string, a bad value or a getter that throws goes the general way. */
 function compare(code: Generator, blueprint: Blueprint, field: Field): string {
   const { columns } = blueprint;
-  const general = callOut(`captureIfDue(row, ${code.constant(field)})`);
+  const general = callOut(`capture.captureIfDue(row, ${code.constant(field)})`);
   if (field.sync.frequency || field.sync.syncAlways) return general;
   const value = code.property("entity", field.name);
   const cellAt = (column: number) => cellSource(blueprint, column);
+  const flat = flatten(code, field.type, value);
+  // A getter may be dear, and a value that is not flat would be read again whenever it changed.
+  if (!flat && field.form !== "field") return general;
   const loops = field.type.loops?.();
   if (loops) return compareList(code, loops, `${value}, ${cellAt(field.firstColumn)}`, field, general);
-  const flat = flatten(code, field.type, value);
   const isSame =
     (!flat || isQuickToMatch(field.type)) && matches(code, field.type, value, (at) => cellAt(field.firstColumn + at));
   if (!flat) return isSame ? `try { if (${isSame}); else ${general} } catch ${general}` : general;

@@ -21,13 +21,6 @@ export function isTypeOf({ Class }: EntityType, Base: EntityClass): boolean {
   return Class === Base || Class.prototype instanceof Base;
 }
 
-/** Source text for a cell, in generated code that has `words`, `handles`, a `row`, and the row's first word `at`. */
-export function cellSource({ columns }: Blueprint, column: number): string {
-  if (columns[column].kind === "word") return `words[(at + ${column}) | 0]`;
-  const handlesBefore = (end: number) => columns.slice(0, end).filter(({ kind }) => kind !== "word").length;
-  return `handles[row * ${handlesBefore(columns.length)} + ${handlesBefore(column)}]`;
-}
-
 /**
  * One class's replicated state as it last went over the wire: a row for each entity.
  * A word is at `words[row * stride + column]`. A string or list is at
@@ -117,7 +110,10 @@ export class Table {
     else this.setHandle(row * this.handleStride + slot, cell);
   }
 
-  /** Replaces the element of a list that starts `at`, and notes that in the journal's open group. */
+  /**
+   * Replaces the element of a list that starts `at`, and notes that in the journal's open group. As for a word, the
+   * previous value is worked out from the new one, so a cell may be edited only once before the journal is cleared.
+   */
   editList(row: number, column: number, at: number, element: Cells): void {
     const { handles, unshared } = this;
     const handle = row * this.handleStride + this.handleAt[column];
@@ -154,16 +150,11 @@ export class Table {
 
   /** What the journal's entry at this index replaced. */
   previousAt(row: number, entry: number): Cell {
-    const { entries, previousHandles } = this.journal;
-    const column = entries[entry];
-    const change = entries[entry + 1];
-    if (this.handleAt[column] === IS_WORD) return (this.words[row * this.stride + column] - change) | 0;
-    if (change >= 0) return previousHandles[change];
-    const [list, at, ...element] = previousHandles.slice(
-      ~change,
-      ~change + 2 + this.blueprint.columns[column].element.length,
-    );
-    return (list as Cells).toSpliced(at as number, element.length, ...element);
+    const { journal } = this;
+    const column = journal.entries[entry];
+    return this.handleAt[column] === IS_WORD
+      ? (this.words[row * this.stride + column] - journal.entries[entry + 1]) | 0
+      : journal.previousHandle(entry);
   }
 
   /** Copies one field's cells to the start of `cells`. */

@@ -1,5 +1,6 @@
 import { BitWriter } from "../protocol/bits.js";
 import { writeCell, writeChange } from "../protocol/cell-codec.js";
+import { writeHandle } from "../protocol/delta-writer.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
 import type { RowSet } from "../state/rows.js";
 import type { Table } from "../state/table.js";
@@ -29,8 +30,11 @@ export function addFieldBits(
   for (let group = 0; group < length; group = entries[group + 1]) {
     const row = entries[group];
     for (let at = group + GROUP_HEADER; at < entries[group + 1]; at += ENTRY_SIZE) {
-      writeChange(writer, columns[entries[at]], table.previousAt(row, at), table.get(row, entries[at]));
-      measure(entries[at], INDEX_BITS);
+      const column = entries[at];
+      if (columns[column].kind === "word")
+        writeChange(writer, columns[column], table.previousAt(row, at), table.get(row, column));
+      else writeHandle(writer, table, row, at);
+      measure(column, INDEX_BITS);
     }
   }
   spawned.forEach((row) => {

@@ -83,7 +83,7 @@ function generatePatch(shape: ListShape): ListLoops["patch"] {
     ${item.isMutable ? refuseAliases : ""}
     let patched = editedItem;
     ${moves ? `try { if (${moves.test}) { ${moves.body} } else ${read} } catch { return false; }` : read}
-    if (${item.isMutable ? "patched !== editedItem" : "true"})
+    if (!Object.is(patched, editedItem))
       ${code.constant(container.set)}(list, (edited / ${stride}) | 0, editedKey, patched);
     return true;`;
   return code.compile("list, cells", body) as ListLoops["patch"];

@@ -1,10 +1,7 @@
 import { type Cell, type Cells, emptyCell, listColumn, NO_CELLS, sameCells } from "../cells.js";
-
 import { type Description, FieldType, Misfit, type Scope, shiftRefs, show, type Visitor } from "../field-type.js";
-
 import type { Container, Entry } from "./containers.js";
 import { ItemTracker } from "./item-tracker.js";
-
 import { type GeneratedLoops, generateLoops, type Reviser } from "./list-loops.js";
 import { patchList } from "./list-patcher.js";
 
