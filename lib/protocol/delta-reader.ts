@@ -1,5 +1,6 @@
 import type { Section } from "../schema/blueprint.js";
 import type { Cell, Cells } from "../schema/cells.js";
+import { prefetchCells } from "../state/prefetch.js";
 import { RowList } from "../state/rows.js";
 import type { Table } from "../state/table.js";
 import { type BitReader, lowBits, malformed, peek } from "./bits.js";
@@ -16,7 +17,10 @@ export function readDeltas(reader: BitReader, table: Table, section: Section, co
   const { journal } = table;
   const { rows, length } = list;
   if (coding.size === 0) {
-    for (let i = 0; i < length; i++) readRecord(reader, table, section, coding, rows[i]);
+    const group = journal.length;
+    readRecord(reader, table, section, coding, rows[0]);
+    prefetchCells(table, group, list);
+    for (let i = 1; i < length; i++) readRecord(reader, table, section, coding, rows[i]);
     return;
   }
   const start = reader.at;

@@ -6,6 +6,7 @@ import { assign, valueOf } from "../state/assign.js";
 import type { Entity } from "../state/entity.js";
 import { GROUP_HEADER } from "../state/journal.js";
 import { type Moves, movesOf, type OtherField } from "../state/move.js";
+import { prefetchCollections } from "../state/prefetch.js";
 import { RowSet } from "../state/rows.js";
 import type { Store } from "../state/store.js";
 import type { Table } from "../state/table.js";
@@ -50,6 +51,7 @@ export class ReplicaTable {
     const { journal } = table;
     const moved = journal.sheetRows === 0 ? 0 : (moves.sheet?.(table, this.exemptRows, this.take) ?? 0);
     const { entries, length } = moved === 0 ? journal.groups() : journal;
+    prefetchCollections(table);
     // Groups that came before the sheet are of other rows, which it has given nothing.
     moves.groups(table, entries, length, this.exemptRows, this.take, journal.sheetStart === 0 ? moved : 0);
   }

@@ -138,6 +138,8 @@ export interface ListLoops {
   readonly findEdit: (list: unknown, cells: Cells, element: Cell[]) => number;
   /** Makes the list hold these cells. False if this takes `FieldType.read`. */
   readonly patch: (list: unknown, cells: Cells) => boolean;
+  /** Reads enough of each list to bring it into the cache. The result means nothing. */
+  readonly prefetch: (lists: readonly unknown[]) => number;
 }
 
 /** Where references lie in a run of cells: at a cell, or in each element of the list there. */

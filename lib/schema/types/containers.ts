@@ -7,6 +7,8 @@ export interface Container<C = unknown> {
   readonly expected: string;
   /** Source text: the head of a loop over `list` that binds `key` and `item`, and its `{`. */
   readonly loop: string;
+  /** Source text: as `loop`, but it binds only `item`, to a few that lie apart in memory. */
+  readonly sample: string;
   readonly sizeName: "length" | "size";
   readonly accepts: (value: unknown) => boolean;
   entries(list: C): Entry[];
@@ -26,6 +28,7 @@ type Indexed = { [index: number]: unknown; readonly length: number };
 
 const indexed = {
   loop: "for (let i = 0; i < list.length; i++) { const key = undefined, item = list[i];",
+  sample: "for (let i = Math.min(list.length, 32) - 1; i >= 0; i -= 2) { const item = list[i];",
   sizeName: "length" as const,
   entries(list: Indexed): Entry[] {
     const entries: Entry[] = [];
@@ -64,6 +67,8 @@ export function typedArrays(Class: new (length: number) => Indexed): Container<I
   };
 }
 
+const FIRST_VALUE = "{ const item = list.values().next().value;";
+
 function removeKeys(
   list: Map<unknown, unknown> | Set<unknown>,
   from: number,
@@ -77,6 +82,7 @@ export const maps: Container<Map<unknown, unknown>> = {
   expected: "a Map",
   // Entries would be an allocation each.
   loop: "const items = list.values(); for (const key of list.keys()) { const item = items.next().value;",
+  sample: FIRST_VALUE,
   accepts: (value) => value instanceof Map,
   sizeName: "size",
   entries: (list) => [...list],
@@ -98,6 +104,7 @@ export const maps: Container<Map<unknown, unknown>> = {
 export const sets: Container<Set<unknown>> = {
   expected: "a Set",
   loop: "for (const key of list) { const item = undefined;",
+  sample: FIRST_VALUE,
   accepts: (value) => value instanceof Set,
   sizeName: "size",
   entries: (list) => Array.from(list, (key) => [key, undefined]),

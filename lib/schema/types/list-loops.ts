@@ -34,7 +34,14 @@ export interface GeneratedLoops extends ListLoops {
 /** The loops over one type of collection. What plain moves cannot do goes to `revise`. */
 export function generateLoops(shape: ListShape, revise: Reviser): GeneratedLoops | undefined {
   const compare = generateComparison(shape, generateReviser(shape, revise) ?? revise);
-  return compare && { compare, findEdit: generateFindEdit(shape), patch: generatePatch(shape) };
+  return (
+    compare && {
+      compare,
+      findEdit: generateFindEdit(shape),
+      patch: generatePatch(shape),
+      prefetch: generatePrefetch(shape),
+    }
+  );
 }
 
 function generateComparison(shape: ListShape, revise: Reviser): Comparison | undefined {
@@ -87,6 +94,18 @@ function generatePatch(shape: ListShape): ListLoops["patch"] {
       ${code.constant(container.set)}(list, (edited / ${stride}) | 0, editedKey, patched);
     return true;`;
   return code.compile("list, cells", body) as ListLoops["patch"];
+}
+
+// Each pass goes one pointer further, so that no read waits for the one before it.
+function generatePrefetch({ container }: ListShape): ListLoops["prefetch"] {
+  const code = new Generator();
+  const forEachList = `for (let nth = 0; nth < lists.length; nth++) { const list = lists[nth];`;
+  const body = `
+    let sum = 0;
+    ${forEachList} sum += list.${container.sizeName} | 0; }
+    ${forEachList} ${container.sample} if (typeof item === "object") sum++; } }
+    return sum;`;
+  return code.compile("lists", body) as ListLoops["prefetch"];
 }
 
 /** As `flatten`, for an element whose strings are those that `cell` gives, and so are known to fit. */
