@@ -183,6 +183,29 @@ describe("on a replica", () => {
     }
   });
 
+  test("a subclass of Array stays one, and its constructor is not run to remove from it", async () => {
+    class Bag extends Array {
+      constructor(items) {
+        super();
+        this.push(...items);
+      }
+    }
+    const { entity, copy, sync } = await withField(t.array(t.uint8()), () => new Bag([1, 2, 3]));
+    entity.value.shift();
+    sync();
+    expect(copy.value).toStrictEqual(new Bag([2, 3]));
+  });
+
+  test("a list keeps its elements when an item cannot be decoded", async () => {
+    const decode = (wire) => (wire === 9 ? JSON.parse("!") : wire);
+    const picky = t.custom({ name: "picky", wire: t.uint8(), encode: (value: number) => value, decode });
+    const { replica, entity, copy, sync } = await withField(t.array(picky), () => [1, 2, 3]);
+    const errors = record(replica.errors$);
+    entity.value = [2, 3, 4, 9];
+    sync();
+    expect([copy.value, errors.values.length]).toEqual([[1, 2, 3], 1]);
+  });
+
   test("a stray write is undone however many single edits came before it", async () => {
     const { entity, copy, sync } = await withField(
       t.map(t.string(), t.uint8()),

@@ -95,6 +95,7 @@ export function readSoleEdit(reader: BitReader, { element }: Column, previous: C
 function writeListChange(writer: BitWriter, column: Column, previous: Cells, next: Cells): void {
   const { element } = column;
   const runs = align(column, previous, next);
+  // One edit is never swapped for the whole list, so the bytes are those of an edit that a table made in place.
   const changed = runs.filter(({ to, from, isEdited }) => isEdited || from !== to);
   if (changed.length === 1 && changed[0].isEdited && changed[0].count === 1 && previous.length === next.length) {
     const at = changed[0].to * element.length;

@@ -74,7 +74,9 @@ function editsInPlace(
   end: number,
 ): number[] | undefined {
   const stride = element.length;
-  const most = keyCells > 0 ? Infinity : Math.max(1, Math.min(FEW_EDITS, end - start - (end - start) * UNMOVED_SHARE));
+  // With more, `Middle` would look for a shift.
+  const mostUnshifted = end - start - Math.ceil((end - start) * UNMOVED_SHARE);
+  const most = keyCells > 0 ? Infinity : Math.max(1, Math.min(FEW_EDITS, mostUnshifted));
   const edits: number[] = [];
   for (let index = start; index < end;) {
     const at = index * stride;
@@ -85,7 +87,7 @@ function editsInPlace(
   // Lone words match by chance, as tiles do, so only those that are side by side can have moved.
   const isLoneWord = stride === 1 && element[0].kind === "word";
   const mayHaveMoved = (to: number, nth: number) =>
-    (!isLoneWord || edits[nth + 1] === to + 1) &&
+    (!isLoneWord || edits[nth - 1] === to - 1 || edits[nth + 1] === to + 1) &&
     edits.some((from) => sameCells(before, from * stride, after, to * stride, stride));
   return edits.some(mayHaveMoved) ? undefined : edits;
 }

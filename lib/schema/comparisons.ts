@@ -1,3 +1,4 @@
+import type { Cell } from "./cells.js";
 import { type FieldType, NO_EDIT } from "./field-type.js";
 import type { Generator } from "./generator.js";
 import { NULL, OptionalType, PRESENT, UNDEFINED } from "./types/optional.js";
@@ -35,7 +36,10 @@ export function flatten(code: Generator, type: FieldType, value: string): Flatte
   };
 }
 
-/** A test that the value is what these cells hold. It may throw. Undefined as for `flatten`. */
+/** Where `findEdit` leaves an edit, when all that matters is whether there was one. */
+const UNUSED_ELEMENT: Cell[] = [];
+
+/** A test that the value is what these cells hold. It may throw. Undefined for types that call out to convert. */
 export function matches(
   code: Generator,
   type: FieldType,
@@ -46,7 +50,8 @@ export function matches(
   if (type instanceof TextType) return `Object.is(${value}, ${cell(0)})`;
   if (isExactWord(type)) return `${value} === ${code.constant(type.scalar.fromWords)}(${cell(0)}, 0, undefined)`;
   const loops = type.loops?.();
-  if (loops) return `${code.constant(loops.findEdit)}(${value}, ${cell(0)}, ${code.constant([])}) === ${NO_EDIT}`;
+  if (loops)
+    return `${code.constant(loops.findEdit)}(${value}, ${cell(0)}, ${code.constant(UNUSED_ELEMENT)}) === ${NO_EDIT}`;
   if (type instanceof OptionalType) return optionalMatches(code, type, value, cell);
   if (!(type instanceof StructType)) {
     const flat = flatten(code, type, value);

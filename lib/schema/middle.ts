@@ -79,6 +79,7 @@ export class Middle {
   }
 
   private search(cursor: number, to: number): number {
+    // Once there is an index, it can say at once that no equal element is left.
     if (this.byHash && this.lookUp(to) === NEW_ELEMENT) return NEW_ELEMENT;
     let best = NEW_ELEMENT;
     let bestRun = 0;

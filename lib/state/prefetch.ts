@@ -6,7 +6,7 @@ import type { Table } from "./table.js";
 
 // A collection that a frame edits has mostly left the processor's cache. Working on them one by one waits for each in
 // turn, while a loop that only reads them fetches many at once. The rows of a block tend to change alike, so the first
-// says which fields to fetch. Nothing here has an effect but speed.
+// says which fields to fetch. Nothing here writes.
 
 /** More would leave the cache again before their turn. */
 const MOST_LISTS = 512;

@@ -1,7 +1,7 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
 import type { Cell } from "../schema/cells.js";
 import { chunked, flatten, isQuickToMatch, matches } from "../schema/comparisons.js";
-import { type ListLoops, NO_EDIT } from "../schema/field-type.js";
+import { NO_EDIT } from "../schema/field-type.js";
 import { Generator } from "../schema/generator.js";
 import type { Capture } from "./capture.js";
 import { cellSource } from "./cell-source.js";
@@ -64,16 +64,25 @@ function generatePart(blueprint: Blueprint, fields: readonly Field[]): unknown {
 
 const element: Cell[] = [];
 
-function compareList(
+/** For a value that is not flat. It passes over one that has not changed, and takes one edit of a collection itself. */
+function compareWhole(
   code: Generator,
-  { findEdit }: ListLoops,
-  listAndCells: string,
   field: Field,
+  value: string,
+  cellAt: (column: number) => string,
   general: string,
 ): string {
-  const edit = callOut(`capture.table.editList(row, ${field.firstColumn}, edited, ${code.constant(element)})`);
+  const { type, form, firstColumn } = field;
+  // The general way reads the value again, and a getter may be dear.
+  if (form !== "field") return general;
+  const loops = type.loops?.();
+  if (!loops) {
+    const isSame = matches(code, type, value, (offset) => cellAt(firstColumn + offset));
+    return isSame ? `try { if (!(${isSame})) ${general} } catch ${general}` : general;
+  }
+  const edit = callOut(`capture.table.editList(row, ${firstColumn}, edited, ${code.constant(element)})`);
   return `try {
-    const edited = ${code.constant(findEdit)}(${listAndCells}, ${code.constant(element)});
+    const edited = ${code.constant(loops.findEdit)}(${value}, ${cellAt(firstColumn)}, ${code.constant(element)});
     if (edited >= 0) ${edit} else if (edited !== ${NO_EDIT}) ${general}
   } catch ${general}`;
 }
@@ -86,13 +95,8 @@ function compare(code: Generator, blueprint: Blueprint, field: Field): string {
   const value = code.property("entity", field.name);
   const cellAt = (column: number) => cellSource(blueprint, column);
   const flat = flatten(code, field.type, value);
-  // A getter may be dear, and a value that is not flat would be read again whenever it changed.
-  if (!flat && field.form !== "field") return general;
-  const loops = field.type.loops?.();
-  if (loops) return compareList(code, loops, `${value}, ${cellAt(field.firstColumn)}`, field, general);
-  const isSame =
-    (!flat || isQuickToMatch(field.type)) && matches(code, field.type, value, (at) => cellAt(field.firstColumn + at));
-  if (!flat) return isSame ? `try { if (${isSame}); else ${general} } catch ${general}` : general;
+  if (!flat) return compareWhole(code, field, value, cellAt, general);
+  const isSame = isQuickToMatch(field.type) && matches(code, field.type, value, () => cellAt(field.firstColumn));
   const tests = [flat.test];
   const moves: string[] = [];
   flat.cells.forEach((cell, offset) => {

@@ -49,7 +49,11 @@ function copyItems<C extends Indexed>(list: C, entries: readonly Entry[]): C {
 export const arrays: Container<unknown[]> = /* @__PURE__ */ Object.assign({}, indexed, {
   expected: "an Array",
   accepts: Array.isArray,
-  remove: (list: unknown[], from: number, to: number) => void list.splice(from, to - from),
+  // Not `splice`, which would run a subclass's constructor.
+  remove(list: unknown[], from: number, to: number): void {
+    for (let i = to; i < list.length; i++) list[i - to + from] = list[i];
+    list.length -= to - from;
+  },
   repeats: (list: unknown[], item: object) => list.includes(item, list.indexOf(item) + 1),
   fill(list: unknown[] = [], entries: readonly Entry[]) {
     if (list.length > entries.length) list.length = entries.length;

@@ -17,7 +17,6 @@ export class ItemTracker {
   advance(given: Cells): ItemChanges<unknown, unknown> {
     const { type, cells: before, entries: old } = this;
     const cells = type.key?.refs.length ? this.withoutLostKeys(given) : given;
-
     const kept = new Uint8Array(old.length);
     const added = [];
     const changed = [];
