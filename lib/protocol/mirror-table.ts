@@ -58,7 +58,7 @@ export class MirrorTable {
   mappedRows(): number[] {
     const { wireRows } = this;
     const rows: number[] = [];
-    this.table.used.forEach((row) => wireRows[row] !== UNMAPPED && rows.push(row));
+    this.table.used.forEach((row) => this.isMapped(row) && rows.push(row));
     return rows.sort((a, b) => wireRows[a] - wireRows[b]);
   }
 
@@ -68,7 +68,7 @@ export class MirrorTable {
     this.keptUpdatesLeft = KEPT_UPDATES;
     if (kept.length === 0) {
       for (const row of this.mappedRows()) if (!this.arrived.has(row)) kept.push(row);
-    } else if (this.departures.length > 0) this.dropDeparted();
+    } else if (this.departures.length > 0) kept.retain(this.isMapped);
     return kept.length > 0 ? kept : malformed(`it changes every ${this.table.type.key}, but there is none`);
   }
 
@@ -119,20 +119,14 @@ export class MirrorTable {
     this.pages.length = this.kept.length = 0;
   }
 
-  private dropDeparted(): void {
-    const { kept, wireRows } = this;
-    const { rows } = kept;
-    let length = 0;
-    for (let i = 0; i < kept.length; i++) if (wireRows[rows[i]] !== UNMAPPED) rows[length++] = rows[i];
-    kept.length = length;
-  }
+  private readonly isMapped = (row: number): boolean => this.wireRows[row] !== UNMAPPED;
 
   /** Arrivals come in the sender's order too, so the two lists are merged, from their ends. */
   private keepArrivals(): void {
     const { kept, arrivals, wireRows } = this;
     if (this.departures.length > 0) {
-      this.dropDeparted();
-      arrivals.retain((row) => wireRows[row] !== UNMAPPED);
+      kept.retain(this.isMapped);
+      arrivals.retain(this.isMapped);
     }
     let from = kept.length;
     const rows = kept.reserve((kept.length += arrivals.length));
