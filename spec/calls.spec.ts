@@ -225,3 +225,34 @@ describe("a reference in a message", () => {
     expect(errors.values).toEqual(["Farm.count().value is 300, but must be a whole number from 0 to 255"]);
   });
 });
+
+describe("events that wait when the world closes a peer", () => {
+  test("arrive before the close, in order, and only where they were meant to", async () => {
+    const { game, world, replica, peer, other } = await withDoor({ latency: 0.1 });
+    const [ours, theirs] = [replica, other.replica].map((side) => record(side.on(Chat), ({ text }) => text));
+    world.emit(Chat, { text: "to all" });
+    world.emit(Chat, { text: "kicked" }, { to: peer });
+    peer.close();
+    game.step(10);
+    world.emit(Chat, { text: "game over" });
+    world.close("the end");
+    game.step(10);
+    expect([ours.values, theirs.values]).toEqual([
+      ["to all", "kicked"],
+      ["to all", "game over"],
+    ]);
+    expect(other.replica.connection).toEqual({ status: "closed", reason: "the end" });
+  });
+
+  test("arrive when a subscriber closes it during a tick", async () => {
+    const { game, world, replica, door } = await withDoor();
+    const log: unknown[] = [];
+    replica.updated$.subscribe(({ changes }) => log.push(changes));
+    replica.on(Chat).subscribe(({ text }) => log.push(text));
+    world.updated$.subscribe(() => (world.emit(Chat, { text: "game over" }), world.close()));
+    door.level = 9;
+    world.sync(door);
+    game.step(3);
+    expect(log).toEqual([{ level: 9 }, "game over"]);
+  });
+});

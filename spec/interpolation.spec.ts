@@ -167,3 +167,21 @@ test("entities that stop and go are each drawn where they were, in whatever orde
   expect(worstError).toBeLessThan(0.001);
   expect(() => timeline.render<any, any>(carts[0], "position")).toThrow("was not spawned in this world or replica");
 });
+
+test("a private field jumps when it is gained or lost, and moves smoothly in between", async () => {
+  @Synchronized(6)
+  class Scout extends Cart {
+    team = 1;
+    @Networked(t.float32(), { to: { group: "team" } }) range = 1000;
+  }
+  const { entity, copy, client, timeline, film } = await watching(Scout, { types: { Scout } });
+  const ranges = () => [...new Set(film(1, () => timeline.render<any, any>(copy, "range")))];
+  entity.range = 2000;
+  expect(ranges()).toEqual([1000]);
+  client.peer.join("team", 1);
+  expect(ranges()).toEqual([1000, 2000]);
+  entity.range = 3000;
+  expect(ranges().length).toBeGreaterThan(5);
+  client.peer.leave("team", 1);
+  expect(ranges()).toEqual([3000, 1000]);
+});

@@ -248,3 +248,23 @@ test("an owner that loses an entity does not go back to what a rate held back", 
   play(1);
   expect(ducks.values).toEqual([0, 40]);
 });
+
+test("a reference to what the owner cannot see is no wrong prediction", async () => {
+  @Synchronized
+  class Hunter extends Runner {
+    @Networked(t.ref(() => Target)) prey: Target | undefined = undefined;
+    @Networked(t.set(t.ref(() => Target))) spotted = new Set<Target | undefined>();
+  }
+  const { world, join, play } = actionGame({ types: { Hunter, Target }, latency: 0.2 });
+  const { peer, timeline, copy } = await join();
+  const prey = world.spawn(Target);
+  const hunter = world.spawn(Hunter, { prey, spotted: new Set([prey]) }, { owner: peer });
+  peer.hide(prey);
+  play(3);
+  const corrections = record(timeline.corrections$);
+  play(2);
+  expect(corrections.values).toEqual([]);
+  peer.resetVisibility(prey);
+  play(1);
+  expect(copy(hunter).prey?.net.id).toBe(prey.net.id);
+});

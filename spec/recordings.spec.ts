@@ -157,3 +157,49 @@ test("a Timeline draws a playback at once after a seek, and evenly at any speed"
     for (const step of steps) expect(Math.abs(step / (speed / 2) - 1)).toBeLessThan(0.25);
   }
 });
+
+describe("a scene object that is destroyed in a recording", () => {
+  @Synchronized
+  class Crate extends Entity {}
+
+  async function withCrate() {
+    const { game, world, replica: live } = await withClient({ types: { Crate } });
+    world.scenes.change(1);
+    const { entity } = world.scenes.register("a", new Crate());
+    game.step();
+    const recorder = new Recorder(live);
+    game.step(30);
+    entity.net.despawn();
+    game.step(30);
+    world.scenes.change(2);
+    game.step(30);
+    const clock = new VirtualClock();
+    const replica = new Replica({ types: { Crate }, clock });
+    const level: Crate[] = [];
+    const loader = new SceneLoader(replica, (_, { register }) => void register("a", (level[0] = new Crate())));
+    const destroyed = record(loader.destroyed$);
+    const playback = new Playback(new Recording(recorder.stop()), replica);
+    const seek = async (seconds) => {
+      playback.seek(seconds);
+      for (let i = 0; i < 3; i++) clock.advance((await Promise.resolve(), 100));
+      return [[...replica.of(Crate)].map((it) => it === level[0]), destroyed.take().length];
+    };
+    return { replica, playback, seek };
+  }
+
+  test("is the level's instance again after each seek back", async () => {
+    const { seek } = await withCrate();
+    for (let round = 0; round < 2; round++) {
+      expect(await seek(0.5)).toEqual([[true], 0]);
+      expect(await seek(1.5)).toEqual([[], 1]);
+    }
+  });
+
+  test("stays away once the playback is closed", async () => {
+    const { replica, playback, seek } = await withCrate();
+    await seek(99);
+    playback.close();
+    playback.play();
+    expect([await seek(0.5), replica.connection.status, playback.isPlaying]).toEqual([[[], 0], "closed", false]);
+  });
+});

@@ -1,4 +1,4 @@
-import { Entity, Networked, ownerAuthority, SceneLoader, Synced, Synchronized, t } from "tickwire";
+import { Entity, Networked, ownerAuthority, Rpc, SceneLoader, Synced, Synchronized, t } from "tickwire";
 import { record, seededRandom, TestWorld } from "tickwire/testing";
 import { describe, expect, test } from "vitest";
 import { copyOf, logOf } from "./support/setup.js";
@@ -341,4 +341,62 @@ test("a master's scene objects keep their references to each other, and pass to 
   };
   await visit();
   await visit();
+});
+
+test("destroyed$ tells a late joiner of what was destroyed before it came, once", async () => {
+  const { game, scenes, join, after } = makeGame();
+  scenes.change(1, castle);
+  scenes.register("a", new Crate()).entity.net.despawn();
+  const shown = new Set<Entity>();
+  const { loader } = await join(async (_, { register }) => {
+    await after(1);
+    const crate = new Crate();
+    void register("a", crate);
+    shown.add(crate);
+  });
+  const removals = record(loader.destroyed$, (crate) => shown.delete(crate));
+  await game.until(after(2));
+  await game.settle();
+  expect(removals.values).toEqual([true]);
+});
+
+test("a global instance cannot have a parent that ends with the scene", () => {
+  const { world, scenes } = makeGame();
+  scenes.change(1, castle);
+  const register = (parent) => scenes.register("a", new Crate(), { global: true, parent });
+  expect(() => register(world.spawn(Crate))).toThrow(
+    '"a" cannot be global, as it would end with the scene of its parent',
+  );
+  expect(register(world.spawn(Score)).outcome).toBe("created");
+});
+
+test("a call to an owner that is still loading says so", async () => {
+  @Synchronized
+  class Hero extends Entity {
+    @Rpc({ to: "owner" }) async greet() {}
+  }
+  const { game, world, scenes, join } = makeGame({ types: { Hero } });
+  const { peer } = await join(() => new Promise(() => {}));
+  scenes.change(1, castle);
+  await expect(game.until(world.spawn(Hero, {}, { owner: peer }).greet())).rejects.toThrow(
+    "peer 1 has not loaded the entity's scene",
+  );
+});
+
+test("a scene object whose despawn the world refuses comes back as the level's instance", async () => {
+  const { game, scenes, join } = makeGame({ validate: ({ action }) => action !== "despawn" });
+  const lever = new Lever();
+  const { replica, loader, peer } = await join((_, { register }) => register("a", lever));
+  const errors = record(replica.errors$, ({ message }) => message);
+  const destroyed = record(loader.destroyed$);
+  scenes.change(1, castle);
+  scenes.register("a", Object.assign(new Lever(), { health: 3 }), { owner: peer });
+  await game.settle();
+  lever.net.despawn();
+  await game.settle();
+  expect(errors.values).toEqual([expect.stringContaining("refused to despawn")]);
+  expect([destroyed.values.length, replica.find(lever.net.id) === lever, lever.health]).toEqual([1, true, 3]);
+  lever.health = 4;
+  await game.settle();
+  expect([...game.world.of(Lever)][0].health).toBe(4);
 });

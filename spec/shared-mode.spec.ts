@@ -254,3 +254,35 @@ test("an owner's edits keep the references that it cannot see", async () => {
   }
   game.assertConverged();
 });
+
+@Synchronized({ authority: ownerAuthority, takeover: "anyone", onOwnerLeft: "orphan", frequency: 1000 })
+class Part extends Entity {
+  @Networked(t.uint8()) ammo = 0;
+}
+
+test.for<[string, (tank: Part, replica: any, otherId: number) => unknown]>([
+  ["a transfer", (tank, _, otherId) => tank.net.transferOwnership(otherId)],
+  ["a release", (tank) => tank.net.releaseOwnership()],
+  ["a despawn", (tank) => tank.net.despawn()],
+  ["leaving", (_, replica) => replica.close()],
+])("writes that a rate holds back go out ahead of %s, a sub-object's too", async ([, letGo]) => {
+  const { game, world, replica } = await withClient({ types: { Part } });
+  const other = await game.join();
+  const tank = replica.spawn(Part);
+  const turret = replica.spawn(Part, {}, { parent: tank });
+  game.step(3);
+  const parts = [...world.of(Part)];
+  tank.ammo = turret.ammo = 7;
+  void letGo(tank, replica, other.peer.id);
+  game.step(3);
+  expect(parts.map(({ ammo }) => ammo)).toEqual([7, 7]);
+});
+
+test("a write of NaN is refused by itself, and the entity's other writes stand", async () => {
+  const { game, own, real, errors } = await withToy();
+  own.x = NaN;
+  own.name = "renamed";
+  await game.settle();
+  expect([real, own]).toMatchObject([0, 1].map(() => ({ x: 1, name: "renamed" })));
+  expect(errors.values).toEqual([expect.stringMatching(/refused a write to x of .*: x holds NaN/)]);
+});

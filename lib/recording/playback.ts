@@ -26,6 +26,7 @@ export class Playback {
   #speed = 1;
   #cancel: Cancel | undefined;
   #isPlaying = false;
+  #isClosed = false;
   /** The milliseconds played so far, which seeking leaves alone, and when they were last counted. */
   #played = 0;
   #playedAt = 0;
@@ -74,7 +75,7 @@ export class Playback {
 
   play(): void {
     this.#streamTime();
-    this.#isPlaying = true;
+    this.#isPlaying = !this.#isClosed;
     this.#wake();
   }
 
@@ -86,6 +87,7 @@ export class Playback {
   /** Jumps. Entities that are there at both moments keep their instances, and no call or event replays. */
   seek(seconds: number): void {
     requireArgument(!Number.isNaN(seconds), "seek needs a number of seconds");
+    if (this.#isClosed) return;
     const reel = this.#reel;
     const { sceneSequence } = reel;
     const held = this.#isStateOwed ? NOTHING_HELD : holdingsOf(reel.mirror);
@@ -99,6 +101,7 @@ export class Playback {
 
   /** Stops for good, and closes the replica. */
   close(): void {
+    this.#isClosed = true;
     this.pause();
     this.#cancel?.();
     this.replica.close();

@@ -193,8 +193,7 @@ export class ReplicaCore implements Home, ConnectionListener {
 
   changeOwner(entity: Entity, action: OwnershipAction, peerId: number): Promise<void> {
     const { ownership } = this.catalog.messages;
-    const authored = this.captureOf(entity);
-    authored?.capture.flush(authored.row);
+    this.authoring?.flushLast(this.store.familyOf(entity));
     const request = (call: number) =>
       ownership.create({ call, id: entity.net.id, isRequest: action === "request", peerId });
     return this.calls.request(`The ${action} of ${nameOf(entity)}`, request, entity);

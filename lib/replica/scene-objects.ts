@@ -11,7 +11,7 @@ export class SceneObjects {
 
   constructor(
     private readonly core: ReplicaCore,
-    onDestroyed: (instance: Entity) => void,
+    private readonly onDestroyed: (instance: Entity) => void,
   ) {
     core.instanceFor = (id, table) => this.instanceFor(id, table);
     core.observers.add({
@@ -20,13 +20,12 @@ export class SceneObjects {
         this.instances.clear();
       },
     });
-    core.scene.destructions.subscribe((id) => {
-      const instance = this.instances.get(id);
-      if (instance && this.instances.delete(id)) core.run(() => onDestroyed(instance));
-    });
+    // The instance stays bound, as a playback can go back, and the world can refuse a despawn.
+    core.scene.destructions.subscribe((id) => this.tellOf(id));
     // The last master may have left before it had offered the level's objects.
     core.store.masterIds.subscribe(() => {
-      for (const id of this.instances.keys()) void this.offer(id, this.instances.get(id)!);
+      for (const id of this.instances.keys())
+        if (!core.scene.destroyed.has(id)) void this.offer(id, this.instances.get(id)!);
     });
   }
 
@@ -44,13 +43,22 @@ export class SceneObjects {
     if (!global && scene.sequence === 0)
       throw new Error(`There is no scene to register "${key}" in: do it in the loader`);
     const id = this.keys.claim(key, instance, global);
-    if (scene.destroyed.has(id)) return Promise.resolve({ outcome: "destroyed", entity: instance });
+
     const live = mirror.has(id) ? store.find(id) : undefined;
     if (live) return Promise.resolve(found(key, instance, table, live, store));
     // A global key may be registered again, and its latest instance counts.
     if (global) this.instances.delete(id);
     this.instances.add(id, instance);
-    return this.offer(id, instance) ?? Promise.resolve({ outcome: "found", entity: instance });
+    if (!scene.destroyed.has(id))
+      return this.offer(id, instance) ?? Promise.resolve({ outcome: "found", entity: instance });
+    // Not at once: the level may show the instance only after it has registered it.
+    queueMicrotask(() => scene.destroyed.has(id) && this.tellOf(id));
+    return Promise.resolve({ outcome: "destroyed", entity: instance });
+  }
+
+  private tellOf(destroyedId: number): void {
+    const instance = this.instances.get(destroyedId);
+    if (instance) this.core.run(() => this.onDestroyed(instance));
   }
 
   /** In shared mode, the master client fills the network state of an object that has none yet. */
@@ -63,6 +71,7 @@ export class SceneObjects {
   }
 
   private instanceFor(id: number, table: Table): Entity | undefined {
+    this.core.scene.destroyed.delete(id);
     const instance = this.instances.get(id);
     if (!instance || instance.constructor === table.type.Class) return instance;
     const { store } = this.core;

@@ -44,7 +44,6 @@ export class SceneState {
   }
 
   private markDestroyed(id: number): void {
-    this.destroyed.add(id, true);
-    this.destructions.next(id);
+    if (!this.destroyed.add(id, true)) this.destructions.next(id);
   }
 }

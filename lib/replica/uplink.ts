@@ -39,6 +39,7 @@ export class Uplink {
 
   /** Before leaving, when there is no later moment to wait for. */
   sendLast(): void {
+    this.core.authoring?.flushLast();
     this.isUrgent = true;
     this.sendFrame(this.core.ticker?.tick ?? 0);
   }

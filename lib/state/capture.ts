@@ -45,9 +45,10 @@ export class Capture {
   private readonly ownPeriods = new Map<number, number>();
   private readonly marks = new Map<number, Set<Field>>();
   private readonly resends = new Map<number, Set<Field>>();
+  private readonly hurried = new Map<number, Set<Field>>();
   /** What was last reported for a field that does not fit, so that it is not said every tick. */
   private readonly faults = new Map<number, Map<Field, string>>();
-  private readonly mapsByRow = [this.flags, this.ownPeriods, this.marks, this.resends, this.faults];
+  private readonly mapsByRow = [this.flags, this.ownPeriods, this.marks, this.resends, this.hurried, this.faults];
   /** For each rated field, the tick at which each row may next send it. */
   private readonly nextTicks: number[][];
   private readonly cells: Cell[] = [];
@@ -91,9 +92,14 @@ export class Capture {
 
   /** As `flush`, for a despawn. It is free for a row that nothing holds back. */
   flushLast(row: number): void {
-    const isHeld =
-      this.isManual || this.hasHeldFields || this.period > 1 || this.ownPeriods.size > 0 || this.paused.has(row);
-    if (isHeld) this.flush(row);
+    if (this.isManual || this.mayWait(row) || this.paused.has(row)) this.flush(row);
+  }
+
+  /** Has these fields skip their rates this tick. A pause or `manual` still holds them. */
+  hurry(row: number, fields: readonly Field[]): void {
+    if (!this.mayWait(row) || this.fresh.has(row)) return;
+    for (const field of fields) addTo(this.hurried, row, field);
+    this.flag(row, 0);
   }
 
   /** Reports the field this tick, changed or not. */
@@ -137,6 +143,7 @@ export class Capture {
     }
     if (this.flags.size > 0) this.flags.clear();
     if (this.resends.size > 0) this.resends.clear();
+    if (this.hurried.size > 0) this.hurried.clear();
     if (this.isManual && !this.hasHeldFields) this.dirty.deleteAll(syncing);
   }
 
@@ -152,6 +159,7 @@ export class Capture {
     const flags = this.flags.get(row) ?? 0;
     const marks = this.marks.get(row);
     const resends = this.resends.get(row);
+    const hurried = this.paused.has(row) ? undefined : this.hurried.get(row);
     const syncs = this.syncing.has(row);
     for (const field of this.table.blueprint.fields) {
       const { role, sync } = field;
@@ -161,9 +169,10 @@ export class Capture {
         this.captureField(row, field, true);
       } else if (flags & FLUSH) {
         if (!sync.oneTime) this.captureField(row, field, sync.syncAlways);
-      } else if (syncs && !sync.oneTime) {
+      } else if ((syncs || hurried?.has(field)) && !sync.oneTime) {
         const isWanted = !(sync.manual || this.isManual) || this.isMarked(row, field);
-        if (isWanted && !this.captureIfDue(row, field)) continue;
+        if (isWanted && hurried?.has(field)) this.captureField(row, field, sync.syncAlways);
+        else if (isWanted && !this.captureIfDue(row, field)) continue;
       } else if (!sync.oneTime) {
         continue;
       }
@@ -196,6 +205,10 @@ export class Capture {
     this.restartRate(row, field);
     if (!this.flatten(row, field)) return;
     for (let i = 0; i < field.type.columns.length; i++) table.set(row, field.firstColumn + i, cells[i]);
+  }
+
+  private mayWait(row: number): boolean {
+    return this.hasHeldFields || this.period > 1 || (this.ownPeriods.size > 0 && this.ownPeriods.has(row));
   }
 
   private fillRow(row: number): void {

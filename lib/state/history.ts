@@ -53,7 +53,12 @@ export class History {
         else if (this.applyMeta(group, row)) (jumped ??= new Set()).add(row);
       }
     }
-    jumped?.forEach((row) => tracks.forEach((track) => track?.cut(row, tick)));
+    jumped?.forEach((row) => this.cut(row, tick, () => true));
+  }
+
+  /** Marks this tick's changes to some of a row's fields as jumps. */
+  protected cut(row: number, tick: number, applies: (field: Field) => boolean): void {
+    for (const track of this.tracks) if (track && applies(track.field)) track.cut(row, tick);
   }
 
   /** True if the row teleported. */

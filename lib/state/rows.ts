@@ -71,6 +71,13 @@ export class RowSet {
     zero(words, length);
   }
 
+  /** Becomes the rows that are in just one of the two. */
+  copyDifference(a: RowSet, { words: other }: RowSet): void {
+    this.copy(a);
+    const words = this.match(other.length);
+    for (let i = 0; i < other.length; i++) words[i] ^= other[i];
+  }
+
   addAll({ words: other }: RowSet): void {
     const words = this.match(other.length);
     for (let i = 0; i < other.length; i++) words[i] |= other[i];

@@ -67,6 +67,13 @@ export class Calls {
     );
   }
 
+  /** Takes the events that have yet to go to a peer that is being closed. */
+  eventsFor(session: Session): Message[] {
+    const due = this.deliveries.filter(({ to }) => to?.includes(session) ?? true).map(({ message }) => message);
+    const types = new Set(this.core.catalog.events.values());
+    return [...session.outbox.take(session.views), ...due].filter(({ type }) => types.has(type));
+  }
+
   /** Call once visibility is known. */
   distribute(sessions: readonly Session[]): void {
     if (this.deliveries.length === 0) return;
@@ -76,9 +83,14 @@ export class Calls {
       for (const session of to ?? sessions) {
         if (session === except || session.closeReason !== undefined) continue;
         if (!subject || session.viewOf(subject).visible.has(subject.net.row)) session.outbox.push(message, subject);
-        else if (call) session.calls.fail(call, "refused", `peer ${session.id} cannot see the entity`);
+        else if (call) session.calls.fail(call, "refused", `peer ${session.id} ${this.whyUnseen(session, subject)}`);
       }
     }
+  }
+
+  private whyUnseen(session: Session, entity: Entity): string {
+    const isHeldBack = this.core.scenes.isLoading(session) && this.core.population.isSceneBound(entity);
+    return isHeldBack ? "has not loaded the entity's scene" : "cannot see the entity";
   }
 
   private receive(messages: ProcedureMessages, { id, peerId, args }: CallMessage, session: Session): unknown {

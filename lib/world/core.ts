@@ -164,9 +164,9 @@ export class WorldCore implements Home {
     const { store, tables } = this;
     this.isLocked = true;
     this.clientWrites.findWorldWrites();
+    this.visibility.prepare();
     for (const { capture } of tables) capture.run(store.tick);
     this.rewind.record();
-    this.visibility.prepare();
     for (const session of sessions) this.visibility.update(session);
     this.calls.distribute(sessions);
     if (sessions.length > 0) for (const table of tables) table.encode();

@@ -104,9 +104,10 @@ export class Peer<Data = unknown> {
     this.#override(entity, undefined);
   }
 
-  /** Ends the connection for good. The replica is told the reason. */
+  /** Ends the connection for good. The replica gets the events that were waiting, and the reason. */
   close(reason = "closed by the world"): void {
     this.#session.core.requireUnlocked("close a peer");
+    this.#session.sendLastEvents();
     this.#session.close(reason);
   }
 
@@ -123,6 +124,7 @@ export class Peer<Data = unknown> {
 
   #override(entity: Entity, isVisible: boolean | undefined): void {
     const view = this.#viewOf(entity);
-    if (entity.net.row >= 0 && this.#session.closeReason === undefined) view.override(entity.net.row, isVisible);
+    const { closeReason, core } = this.#session;
+    if (entity.net.row >= 0 && closeReason === undefined) core.visibility.override(view, entity, isVisible);
   }
 }

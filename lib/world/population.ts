@@ -89,6 +89,11 @@ export class Population {
     for (const { table } of this.core.tables) this.core.store.dropDeadRefs(table, table.used);
   }
 
+  isSceneBound(entity: Entity): boolean {
+    this.core.store.requireOwn(entity);
+    return entity.net.row >= 0 && this.core.tableOf(entity).sceneBound.has(entity.net.row);
+  }
+
   private ownerFor({ table }: WorldTable, { owner, parent }: Birth): Session | undefined {
     const { roster, store } = this.core;
     if (!parent) {
@@ -103,7 +108,7 @@ export class Population {
   }
 
   private belongsToScene({ table }: WorldTable, { parent, persistent }: Birth): boolean {
-    if (parent) return this.core.tableOf(parent).sceneBound.has(parent.net.row);
+    if (parent) return this.isSceneBound(parent);
     return this.core.scenes.current.sequence > 0 && !(persistent ?? table.blueprint.options.persistent);
   }
 }

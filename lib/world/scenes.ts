@@ -108,6 +108,8 @@ export class Scenes {
     if (instance.net.row >= 0 && !instance.net.isSpawned) {
       throw new Error(`The instance for "${key}" despawned in this tick, as ${nameOf(instance)}: register a new one`);
     }
+    if (global && parent && population.isSceneBound(parent))
+      throw new Error(`"${key}" cannot be global, as it would end with the scene of its parent, ${nameOf(parent)}`);
     const id = this.keys.claim(key, instance, global);
     if (this.destroyedIds.has(id)) return { outcome: "destroyed", entity: instance };
     // A key that is new here is otherwise new to the world, and many games never need the index of ids.

@@ -1,7 +1,8 @@
-import { malformed, ProtocolError, Slab } from "../protocol/bits.js";
+import { BitWriter, malformed, ProtocolError, Slab } from "../protocol/bits.js";
 import { PendingCalls, type Responder } from "../protocol/calls.js";
 import type { Catalog } from "../protocol/catalog.js";
 import { Channel, type ChannelListener } from "../protocol/channel.js";
+import { beginFrame, finishFrame } from "../protocol/frame-writer.js";
 import type { Hello } from "../protocol/handshake.js";
 import type { Message } from "../protocol/message.js";
 import { allFinite } from "../schema/cells.js";
@@ -104,6 +105,17 @@ export class Session implements ChannelListener, Responder {
     if (!frame || this.closeReason !== undefined) return;
     this.stalledMs = 0;
     this.channel.send(frame);
+  }
+
+  /** Before a close, when there is no next frame to wait for. State and calls need a tick, and stay behind. */
+  sendLastEvents(): void {
+    if (this.closeReason !== undefined) return;
+    const events = this.core.calls.eventsFor(this);
+    if (events.length === 0) return;
+    this.sendFrame();
+    const out = new BitWriter();
+    beginFrame(out, 0);
+    this.channel.send(finishFrame(out, events).toBytes());
   }
 
   close(reason: string): void {

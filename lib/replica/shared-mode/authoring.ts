@@ -89,6 +89,7 @@ export class Authoring {
   /** Its sub-objects go when the world says so. */
   despawn(entity: Entity): void {
     const authored = this.entities.get(entity)!;
+    this.flushLast(this.core.store.familyOf(entity));
     this.forget(entity);
     authored.outgoing.end(authored.row, "despawned");
     if (this.unconfirmed.has(entity.net.id)) this.unconfirmed.set(entity.net.id, null);
@@ -96,6 +97,14 @@ export class Authoring {
     this.vacate(entity);
     this.core.population.callHooks("onDespawned");
     this.wake();
+  }
+
+  /** Has the next frame take all that is held back of entities that this client is about to lose. */
+  flushLast(entities: Iterable<Entity> = this.entities.keys()): void {
+    for (const entity of entities) {
+      const authored = this.entities.get(entity);
+      authored?.capture.flushLast(authored.row);
+    }
   }
 
   /** The entity for a row that has arrived, if it is this client's own spawn. Null if that is gone. */

@@ -2,13 +2,14 @@ import type { Field } from "../../schema/blueprint.js";
 import { allFinite } from "../../schema/cells.js";
 import { valueOf } from "../../state/assign.js";
 import { Entity, nameOf } from "../../state/entity.js";
-import { History, isTrackable } from "../../state/history.js";
+import { isTrackable } from "../../state/history.js";
 import type { Table } from "../../state/table.js";
 import type { Track } from "../../state/track.js";
 import type { ReplicaCore, ReplicaObserver } from "../core.js";
 import { type Simulator, tickerOf } from "../ticker.js";
 import { Cursor } from "./cursor.js";
 import { LocalMotion } from "./local-motion.js";
+import { MirrorHistory } from "./mirror-history.js";
 import { Predictor } from "./predictor.js";
 import { MAX_JITTER_SECONDS, TickClock } from "./tick-clock.js";
 
@@ -26,7 +27,7 @@ export class Playout implements ReplicaObserver, Simulator {
   private readonly motions = new Map<Entity, LocalMotion>();
   private readonly cursor: Cursor;
   private clock: TickClock | undefined;
-  private histories: (History | undefined)[] = [];
+  private histories: (MirrorHistory | undefined)[] = [];
   /** For each class, the tracks of the fields that have been rendered. They are too few for a Map to pay. */
   private rendered: Track[][];
   private advancedAt = -Infinity;
@@ -83,11 +84,7 @@ export class Playout implements ReplicaObserver, Simulator {
     const { store, mirror } = this.core;
 
     this.noteFrame();
-    for (const { table, arrivals } of mirror.touched) {
-      const history = this.histories[table.type.index];
-      if (history) arrivals.forEach((row) => history.start(row, store.tick));
-      history?.record(store.tick);
-    }
+    for (const { table } of mirror.touched) this.histories[table.type.index]?.recordFrame(store.tick);
     this.predictor.reconcile(this.localTime);
   }
 
@@ -178,8 +175,8 @@ export class Playout implements ReplicaObserver, Simulator {
     const field = table.blueprint.field(name);
     if (!isTrackable(field)) return undefined;
     const depth = Math.ceil(HISTORY_SECONDS * store.tickRate) + SPARE_SAMPLES;
-    const history = (this.histories[index] ??= new History(
-      table,
+    const history = (this.histories[index] ??= new MirrorHistory(
+      this.core.mirror.tableAt(index),
       connection.welcome?.periods[index] ?? [],
       depth,
       store,

@@ -1,5 +1,5 @@
 import type { Field } from "../../schema/blueprint.js";
-import { type Cell, type Cells, sameCell } from "../../schema/cells.js";
+import { type Cell, type Cells, sameCells } from "../../schema/cells.js";
 import { snap } from "../../schema/rewrite.js";
 import { assign, restoreGetters, rewriteFields, unshareFields, valueOf } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
@@ -72,12 +72,14 @@ export class Prediction {
     for (const predicted of this.steps.keys()) if (predicted <= tick) this.steps.delete(predicted);
     if (!state) return undefined;
     const { table, row } = this.entity.net;
-    const wrong = new Set<string>();
-    state.forEach((cell, at) => {
-      const column = this.firstColumn + at;
-      if (!sameCell(cell, table.get(row, column))) wrong.add(table.blueprint.fieldAt[column].name);
-    });
-    return [...wrong];
+    const isWrong = (field: Field): boolean => {
+      const { type } = field;
+      const sent = table.load(row, field);
+      // A reference to what this client cannot see is undefined here, and rightly so.
+      const seen = (type.refs.length > 0 && type.resolvedIn(sent, this.store)) || sent;
+      return !sameCells(state, field.firstColumn - this.firstColumn, seen, 0, seen.length);
+    };
+    return this.fields.filter(isWrong).map(({ name }) => name);
   }
 
   /** Goes back to the world's state. */

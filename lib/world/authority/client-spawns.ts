@@ -8,7 +8,7 @@ import { firstIdOf, IDS_PER_CLIENT, isKeyedId } from "../../state/ids.js";
 import type { WorldCore } from "../core.js";
 import type { Session } from "../session.js";
 import type { ClientWrites } from "./client-writes.js";
-import type { Sent } from "./upstream.js";
+import { infinityIn, type Sent } from "./upstream.js";
 
 interface Account {
   lastId: number;
@@ -90,7 +90,7 @@ export class ClientSpawns {
       unshareFields(entity, blueprint, true);
       for (const field of fields) assign(entity, field, table.load(row, field), session);
       const asSent = core.settings.validate && fields.map(cellsOf);
-      const refusal = writes.judge(session, "spawn", entity, sent, fields);
+      const refusal = infinityIn(sent, fields) ?? writes.judge(session, "spawn", entity, sent, fields);
       if (refusal !== undefined) throw new Refusal(refusal);
       if (asSent) overruled = fields.filter((field, at) => !sameCell(asSent[at], cellsOf(field)));
       writes.takeMeta(entity, sent);

@@ -1,6 +1,5 @@
 import { reasonText } from "../../protocol/catalog.js";
 import type { Field } from "../../schema/blueprint.js";
-import { allFinite } from "../../schema/cells.js";
 import { valueOf } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
 import { Refusal } from "../../state/errors.js";
@@ -9,7 +8,7 @@ import type { Session } from "../session.js";
 import type { ClientWrite } from "../settings.js";
 import { Authorship } from "./authorship.js";
 import { ClientSpawns } from "./client-spawns.js";
-import type { Sent } from "./upstream.js";
+import { infinityIn, type Sent } from "./upstream.js";
 
 /** Shared mode: takes what owners write, and corrects them where the world says otherwise. */
 export class ClientWrites {
@@ -70,7 +69,13 @@ export class ClientWrites {
     const authorship = this.authorshipOf(session, sent);
     if (!authorship) return;
     const { entity } = authorship;
-    const fields = written.filter((field) => !field.sync.oneTime && this.isNews(authorship, field, sent));
+    const fields = written.filter((field) => {
+      if (field.sync.oneTime || !this.isNews(authorship, field, sent)) return false;
+      // As with any value that does not fit, the other fields go on.
+      const problem = infinityIn(sent, [field]);
+      if (problem) this.correct(authorship, [field], problem);
+      return !problem;
+    });
     const refusal = fields.length === 0 ? undefined : this.judge(session, "write", entity, sent, fields);
     if (refusal !== undefined) return this.correct(authorship, fields, refusal);
     this.take(authorship, sent, fields);
@@ -123,8 +128,6 @@ export class ClientWrites {
     fields: readonly Field[] = [],
   ): string | undefined {
     const { settings, store } = this.core;
-    const infinite = fields.find((field) => !allFinite(field.type.columns, sent!.table.load(sent!.row, field)));
-    if (infinite) return `${infinite.name} holds NaN or an infinity, which no client may send`;
     if (!settings.validate) return undefined;
     try {
       const valueFor = (field: Field): unknown =>

@@ -3,7 +3,7 @@ import type { Message } from "../../protocol/message.js";
 import type { MirrorTable } from "../../protocol/mirror-table.js";
 import { Mirror } from "../../protocol/mirror.js";
 import type { Field } from "../../schema/blueprint.js";
-import { weigh } from "../../schema/cells.js";
+import { allFinite, weigh } from "../../schema/cells.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "../../state/journal.js";
 import { IS_WORD, Table } from "../../state/table.js";
 import { BURST_SECONDS } from "../rate-limiter.js";
@@ -20,6 +20,11 @@ export interface Sent {
   readonly id: number;
   readonly table: Table;
   readonly row: number;
+}
+
+export function infinityIn({ table, row }: Sent, fields: readonly Field[]): string | undefined {
+  const field = fields.find((it) => !allFinite(it.type.columns, table.load(row, it)));
+  return field && `${field.name} holds NaN or an infinity, which no client may send`;
 }
 
 /** What one client has sent of the entities that it writes. Its frames are like the world's own. */

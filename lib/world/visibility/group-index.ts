@@ -1,8 +1,12 @@
+import type { Field } from "../../schema/blueprint.js";
+import type { Audience } from "../../schema/options.js";
 import { valueOf } from "../../state/assign.js";
 import type { Table } from "../../state/table.js";
 
 /** Which rows are in which group, by the value that one member of each entity has. */
 export class GroupIndex {
+  /** The fields that only the group gets. Undefined if it guards the whole entity. */
+  readonly fields: readonly Field[] | undefined;
   private readonly keys: unknown[] = [];
   private readonly rowsByKey = new Map<unknown, Set<number>>();
 
@@ -11,7 +15,11 @@ export class GroupIndex {
     readonly name: string,
     /** Its place among its table's groups. */
     readonly index: number,
-  ) {}
+  ) {
+    const { options, stateFields } = table.blueprint;
+    const isGuarded = ({ to }: { readonly to?: Audience }) => typeof to === "object" && to.group === name;
+    this.fields = isGuarded(options) ? undefined : stateFields.filter(isGuarded);
+  }
 
   rowsOf(key: unknown): Iterable<number> {
     return this.rowsByKey.get(key) ?? [];

@@ -70,10 +70,8 @@ export class Nearby {
 
   /** The band keeps just what was in view. Otherwise where a row was while it was hidden would show. */
   private startFrom(wasVisible: RowSet): void {
-    const { rowWords } = this.positions;
-    const differences = scratch.reserve(rowWords);
-    for (let i = 0; i < rowWords; i++) differences[i] = this.rows.wordAt(i) ^ wasVisible.wordAt(i);
-    candidates.fill(scratch, rowWords);
+    scratch.copyDifference(this.rows, wasVisible);
+    candidates.fill(scratch, this.positions.rowWords);
     this.rows.copy(wasVisible);
   }
 

@@ -4,6 +4,7 @@ import type { WorldCore } from "../core.js";
 import type { Session } from "../session.js";
 import type { View } from "../view.js";
 import type { Rule, WorldTable } from "../world-table.js";
+import type { GroupIndex } from "./group-index.js";
 
 const scratch = new RowSet();
 
@@ -23,6 +24,7 @@ export class Visibility {
     if (!indices.some(Boolean)) throw new TypeError(`No class or field has to: { group: "${group}" }`);
     const byKey = this.joined.get(group) ?? new Map<unknown, Set<Session>>();
     const sessions = byKey.get(key) ?? new Set();
+    const isNew = isMember && !sessions.has(session);
     if (isMember) sessions.add(session);
     else sessions.delete(session);
     if (sessions.size > 0) byKey.set(key, sessions);
@@ -30,9 +32,28 @@ export class Visibility {
     this.joined.set(group, byKey);
     session.views.forEach((view, at) => {
       const index = indices[at];
-      for (const row of index?.rowsOf(key) ?? []) view.groups[index!.index].toggle(row, isMember);
+      for (const row of index?.rowsOf(key) ?? []) {
+        view.groups[index!.index].toggle(row, isMember);
+        if (isNew) this.prepareForGroup(view.source, index!, row);
+      }
       view.isSettled = false;
     });
+  }
+
+  /** Shows or hides an entity whatever the rules, or leaves it to them again. */
+  override(view: View, entity: Entity, isVisible: boolean | undefined): void {
+    const { row } = entity.net;
+    const mayGain = isVisible ? !view.shown.has(row) : isVisible === undefined && view.hidden.has(row);
+    if (mayGain && !view.visible.has(row)) this.prepareToReveal(entity);
+    view.override(row, isVisible);
+  }
+
+  /** A rate keeps older values on the wire, and those were not meant for a peer that gains access now. */
+  prepareToReveal(root: Entity): void {
+    for (const entity of this.core.store.familyOf(root)) {
+      const { capture, table } = this.core.tableOf(entity);
+      capture.hurry(entity.net.row, table.blueprint.stateFields);
+    }
   }
 
   forget(session: Session): void {
@@ -42,7 +63,7 @@ export class Visibility {
     for (const view of session.views) view.close();
   }
 
-  /** Reads what all peers' views depend on. */
+  /** Reads what all peers' views depend on. Call before the capture. */
   prepare(): void {
     const { tables, roster } = this.core;
     for (const table of tables) if (table.groups.length > 0) this.refreshGroups(table);
@@ -65,7 +86,14 @@ export class Visibility {
     if (this.core.families.size > 0) this.addSubObjects(session);
   }
 
-  private refreshGroups({ groups, index: tableIndex }: WorldTable): void {
+  private prepareForGroup({ table, capture }: WorldTable, { fields }: GroupIndex, row: number): void {
+    const entity = table.entities[row];
+    if (entity && fields) capture.hurry(row, fields);
+    else if (entity) this.prepareToReveal(entity);
+  }
+
+  private refreshGroups(source: WorldTable): void {
+    const { groups, index: tableIndex } = source;
     for (const group of groups) {
       const byKey = this.joined.get(group.name);
       const setAll = (key: unknown, row: number, isMember: boolean) => {
@@ -77,6 +105,7 @@ export class Visibility {
       group.refresh((row, from, to) => {
         setAll(from, row, false);
         setAll(to, row, true);
+        if (to !== undefined) this.prepareForGroup(source, group, row);
       }, this.core.store.report);
     }
   }
