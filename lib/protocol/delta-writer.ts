@@ -2,7 +2,7 @@ import type { Section } from "../schema/blueprint.js";
 import type { Cells } from "../schema/cells.js";
 import { ENTRY_SIZE, GROUP_HEADER } from "../state/journal.js";
 import type { Table } from "../state/table.js";
-import { type BitWriter, golombSize, put, SHORT_CODE, shortGolomb } from "./bits.js";
+import { type BitWriter, golombSize, SHORT_CODE, shortGolomb } from "./bits.js";
 import { writeChange, writeSoleEdit } from "./cell-codec.js";
 import { type Coding, fitsField, slotBits, slotOrder } from "./coding.js";
 import type { Records } from "./records.js";
@@ -18,9 +18,9 @@ export function writeRecord(records: Records, table: Table, section: Section, { 
   const end = section.end | 0;
   const row = entries[group];
   const to = entries[(group + 1) | 0];
-  const room = (to - group) | 0;
-  let out = writer.reserve(room);
-  let position = writer.length | 0;
+  // Short entries are gathered here, and most records go out in one piece.
+  let gathered = 0;
+  let gatheredSize = 0;
   // An entry's flag is written with the next entry.
   let flag = 0;
   for (let at = (group + GROUP_HEADER) | 0, next = section.first | 0; at < to; at = (at + ENTRY_SIZE) | 0) {
@@ -32,28 +32,29 @@ export function writeRecord(records: Records, table: Table, section: Section, { 
     if (column < next || column >= end || fitsField(step, slot)) continue;
     const size = golombSize(step, order);
     const gap = (column - next) | 0;
-    const gapSize = gap === 0 ? 1 : golombSize(gap, 0);
-    if (order < bits && gapSize + size <= SHORT_CODE + 1) {
-      // The usual entry goes in one piece.
-      const gapCode = gap === 0 ? 1 : shortGolomb(gap, 0, gapSize);
-      put(out, position, (((shortGolomb(step, order, size) << gapSize) | gapCode) << flag) | flag);
-      position = (position + size + gapSize + flag) | 0;
+    const gapSize = golombSize(gap, 0);
+    const headSize = (gapSize + flag) | 0;
+    const entrySize = (headSize + size) | 0;
+    if (order < bits && entrySize <= SHORT_CODE + 1) {
+      if (gatheredSize + entrySize > SHORT_CODE + 1) {
+        writer.write(gathered, gatheredSize);
+        gathered = gatheredSize = 0;
+      }
+      const entry = (shortGolomb(step, order, size) << headSize) | (shortGolomb(gap, 0, gapSize) << flag) | flag;
+      gathered |= entry << gatheredSize;
+      gatheredSize = (gatheredSize + entrySize) | 0;
     } else {
-      writer.length = position;
-      writer.write(flag, flag);
+      writer.write(gathered | (flag << gatheredSize), gatheredSize + flag);
+      gathered = gatheredSize = 0;
       writer.golomb(gap, 0);
       if (bits > 0) writeDifference(writer, step, bits, order);
       else writeHandle(writer, table, row, at);
-      position = writer.length | 0;
-      out = writer.reserve(room);
     }
     next = (column + 1) | 0;
     flag = 1;
   }
   if (flag === 0) return;
-  // The closing 0 is there already, unless it ends a word: nothing may have zeroed the next.
-  if (((position = (position + 1) | 0) & 31) === 0) out[position >> 5] = 0;
-  writer.length = position;
+  writer.write(gathered, gatheredSize + 1);
   records.add(row);
 }
 

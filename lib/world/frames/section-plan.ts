@@ -43,13 +43,15 @@ export class SectionPlan {
   make(view: View): void {
     const { encoder, edges } = this;
     const { to } = encoder.section;
-    const count = this.source.table.rowWords;
+    const count = this.source.table.rowWords | 0;
     this.reset(count);
     const wanted = wantedBy(view, to).reserve(count);
     const held = view.held[encoder.index].reserve(count);
     const changed = encoder.changed.reserve(count);
     const updated = this.updated.words;
-    const { hasStale } = view;
+    const edgeWords = edges.reserve(count);
+    const stale = +view.hasStale;
+    let edgeCount = 0;
     let anyUpdated = 0;
     let missed = 0;
     let idle = 0;
@@ -62,8 +64,9 @@ export class SectionPlan {
       anyUpdated |= updates;
       missed |= updates ^ changes;
       idle |= updates ^ (holds & wants);
-      if (holds !== wants || hasStale) edges.push(i);
+      if (((holds ^ wants) | stale) !== 0) edgeWords[edgeCount++] = i;
     }
+    edges.length = edgeCount;
     this.hasUpdated = anyUpdated !== 0;
     this.isWhole = missed === 0;
     for (let i = 0; i < edges.length; i++) this.makeEdge(view, edges.rows[i], wanted[edges.rows[i]]);
