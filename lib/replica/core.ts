@@ -79,6 +79,7 @@ export class ReplicaCore implements Home, ConnectionListener {
   /** Frames that came while updates were paused. */
   heldFrames: Uint8Array[] | undefined;
   private readonly jobs: (() => unknown)[] = [];
+  private isRunning = false;
 
   constructor(
     readonly side: Side,
@@ -111,13 +112,15 @@ export class ReplicaCore implements Home, ConnectionListener {
 
   /** Runs a job now, or after the one that is running: a subscriber may call anything. */
   run(job: () => unknown): void {
-    const { jobs } = this;
-    if (jobs.push(job) > 1) return;
-    for (; jobs.length > 0; jobs.shift()) {
-      this.store.errors.hold();
-      this.store.errors.attempt(jobs[0]);
-      this.store.errors.release("log");
+    if (this.isRunning) return void this.jobs.push(job);
+    const { errors } = this.store;
+    this.isRunning = true;
+    for (let next: typeof job | undefined = job; next; next = this.jobs.shift()) {
+      errors.hold();
+      errors.attempt(next);
+      errors.release("log");
     }
+    this.isRunning = false;
   }
 
   /** Sends this client's changes and messages, and reports the changes. */

@@ -136,7 +136,7 @@ export class Population {
       this.tableOf(entity).assignRow(entity.net.row);
       if (entity.net.meta.ownerId !== 0 && entity.net.isSpawned) this.core.onOwnerKnown(entity);
     });
-    this.born = this.born.concat(entities);
+    if (entities.length > 0) this.born = this.born.concat(entities);
   }
 
   private removeDeparted({ table, mirror: { departures, reasons } }: ReplicaTable): void {

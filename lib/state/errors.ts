@@ -33,7 +33,8 @@ export class Errors {
   readonly errors$: Observable<Error>;
   private readonly subject = new Subject<Error>();
   private readonly loggedCauses = new Set<string>();
-  private held: Error[] | undefined;
+  private readonly held: Error[] = [];
+  private isHolding = false;
 
   constructor() {
     this.errors$ = guarded(this.subject, (thrown) => this.log(toError(thrown)));
@@ -41,7 +42,7 @@ export class Errors {
 
   readonly report = (thrown: unknown): void => {
     const error = toError(thrown);
-    if (this.held) this.held.push(error);
+    if (this.isHolding) this.held.push(error);
     else if (this.subject.observed) this.subject.next(error);
     else this.log(error);
   };
@@ -77,13 +78,13 @@ export class Errors {
 
   /** Keeps errors back, so that no subscriber runs in the middle of a tick or frame. */
   hold(): void {
-    this.held ??= [];
+    this.isHolding = true;
   }
 
   release(whenUnheard: "throw" | "log"): void {
-    const errors = this.held ?? [];
-    this.held = undefined;
-    if (errors.length === 0) return;
+    this.isHolding = false;
+    if (this.held.length === 0) return;
+    const errors = this.held.splice(0);
     if (this.subject.observed || whenUnheard === "log") return errors.forEach(this.report);
     if (errors.length === 1) throw errors[0];
     throw new AggregateError(errors, `${errors[0].message}, and ${errors.length - 1} more errors`);

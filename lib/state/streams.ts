@@ -20,11 +20,14 @@ export class Batch implements Moment {
   readonly transfers: OwnershipChange[] = [];
   readonly despawns: Entity[] = [];
   readonly reasons: DespawnReason[] = [];
-  tick = 0;
   private spawnedIds: Set<number> | undefined;
   private despawnedById: Map<number, Entity> | undefined;
 
   constructor(readonly now: Scope) {}
+
+  get isEmpty(): boolean {
+    return this.spawns.length + this.updates.length + this.transfers.length + this.despawns.length === 0;
+  }
 
   /** Finds what was there before the batch. */
   get before(): Scope {
@@ -55,6 +58,7 @@ export class Streams {
   private readonly collectionsByType: Collection[][];
   /** What is gathered so far. */
   batch: Batch;
+  private readonly emptyBatch: Batch;
 
   constructor(
     private readonly tables: readonly Table[],
@@ -64,6 +68,7 @@ export class Streams {
     this.collectionsByType = tables.map(() => []);
     this.watchers = new Watchers(scope, errors.report);
     this.batch = new Batch(scope);
+    this.emptyBatch = new Batch(scope);
   }
 
   of(Class: EntityClass): Collection {
@@ -97,7 +102,7 @@ export class Streams {
     const wantsUpdates =
       blueprint.listeners.length > 0 || this.collectionsByType[table.type.index].some(hasUpdateSubscribers);
     if (!wantsUpdates && watchers.byNet.size === 0 && !this.transfers.observed) return;
-    batch.tick = tick;
+
     // Each section of a row, and each `touch` of it, comes as a group of its own.
     const hasRepeats =
       blueprint.sections.length > 1 || blueprint.isShared || blueprint.fields.some(({ type }) => type.refs.length > 0);
@@ -134,6 +139,7 @@ export class Streams {
   /** Closes the batch. What subscribers spawn or despawn goes into the next one. */
   take(): Batch {
     const { batch } = this;
+    if (batch.isEmpty) return this.emptyBatch;
     this.batch = new Batch(this.scope);
     return batch;
   }

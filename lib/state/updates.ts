@@ -9,7 +9,6 @@ import type { Table } from "./table.js";
 
 /** References resolve differently before and after a tick. */
 export interface Moment {
-  readonly tick: number;
   readonly now: Scope;
   readonly before: Scope;
 }
