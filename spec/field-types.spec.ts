@@ -228,3 +228,10 @@ test.for<[() => unknown, string]>([
 ])("a type with bad arguments throws (%#)", ([make, message]) => {
   expect(make).toThrow(message);
 });
+
+test("fits says whether a value would be a FieldError", async () => {
+  const { entity } = await withField(t.uint8(), () => 0);
+  const pair = t.struct({ count: t.uint8(), holder: t.ref(() => Entity) });
+  const values = [{ count: 255, holder: entity }, { count: 256, holder: entity }, { count: 1, holder: {} }, undefined];
+  expect(values.map((value) => pair.fits(value))).toEqual([true, false, false, false]);
+});

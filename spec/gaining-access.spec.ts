@@ -76,3 +76,17 @@ test.for(["paused", "manual"])("a gain does not send what a %s entity withholds"
   bo.peer.join("team", 1);
   expect(heard()).toEqual(["old"]);
 });
+
+test.for<[string, (setup) => unknown]>([
+  ["leaving and joining", ({ bo }) => (bo.peer.leave("team", 1), bo.peer.join("team", 1))],
+  ["joining and leaving", ({ bo }) => (bo.peer.join("team", 1), bo.peer.leave("team", 1))],
+  ["resetting and hiding", ({ bo, seat }) => (bo.peer.resetVisibility(seat), bo.peer.hide(seat))],
+])("%s on every tick leaves the rate alone", async ([, change]) => {
+  const setup = await withSecret("class", { classTo: team });
+  const { game, ada, seat } = setup;
+  change(setup);
+  game.step();
+  const updates = record(ada.replica.updated$);
+  for (let tick = 0; tick < 100; tick++) game.step((seat.open++, change(setup), 1));
+  expect(updates.values.length).toBe(2);
+});

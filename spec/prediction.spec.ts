@@ -268,3 +268,51 @@ test("a reference to what the owner cannot see is no wrong prediction", async ()
   play(1);
   expect(copy(hunter).prey?.net.id).toBe(prey.net.id);
 });
+
+describe.for([1, 6])("a group's field that is sent every %i ticks", (period) => {
+  @Synchronized(period)
+  class Dasher extends NetworkTransform2D {
+    @Input(t.struct({ dash: t.optional(t.struct({ go: t.press() })) })) input = { dash: undefined as any };
+    @Networked(t.uint8(), { to: { group: "team" } }) energy = 100;
+    team = 1;
+    isStunned = false;
+    fixedUpdate() {
+      if (this.input.dash?.go && !this.isStunned) this.energy -= 10;
+    }
+  }
+
+  test.for<[boolean, number]>([
+    [false, 80],
+    [true, 100],
+  ])("is predicted, and ends as the world has it (refused: %s)", async ([isStunned, last]) => {
+    const { world, join, play } = actionGame({ types: { Dasher }, latency: 0.4, jitter: 0 });
+    const { peer, timeline, copy } = await join();
+    peer.join("team", 1);
+    const real = world.spawn(Dasher, { isStunned } as any, { owner: peer });
+    play(3);
+    const own = copy(real);
+    const shown: number[] = [];
+    const watch = () => own.energy !== (shown.at(-1) ?? 100) && shown.push(own.energy);
+    for (const seconds of [0.3, 3]) {
+      timeline.input(own, "input", { dash: { go: true } });
+      play(seconds, watch);
+    }
+    expect([shown[0], shown[1], shown.at(-1), real.energy]).toEqual([90, 80, last, last]);
+    if (period === 1 && !isStunned) expect(shown).toEqual([90, 80]);
+  });
+});
+
+test("an entity that the viewer predicts is seen where it is, on both sides", async () => {
+  const { world, join, play } = actionGame({ types: { Runner } });
+  const { peer, timeline, copy } = await join();
+  const [gunner, drone] = [0, 1].map(() => world.spawn(Runner, {}, { owner: peer }));
+  play(2);
+  timeline.input(copy(drone), "input", { move: { x: 1, y: 0 } });
+  play(1);
+  const seen = [gunner.net.seen(drone, "position"), world.seenBy(peer, drone, "position")];
+  expect([...seen, copy(gunner).net.seen(copy(drone), "position")]).toEqual([
+    drone.position,
+    drone.position,
+    copy(drone).position,
+  ]);
+});

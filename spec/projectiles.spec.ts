@@ -243,3 +243,34 @@ test("segments meet spheres and boxes", () => {
     undefined,
   ]);
 });
+
+describe("a buffer with ranged types", () => {
+  async function withRanges() {
+    const ranges = { position: t.vec2(t.float(-10, 10, 0.01)), velocity: t.vec2(t.float(-60, 60, 0.1)) };
+    const types = weaponClasses("shotBuffer", false, ranges);
+    const { game, world, join, play } = actionGame({ types });
+    const drawn = drawing((await join()).timeline, types.Shots);
+    const [buffer, shooter] = [world.spawn<any>(types.Shots), world.spawn(types.Shooter)];
+    const shoot = (x) => fire(buffer, shooter, { x: 0, y: 0 }, { x, y: 0 });
+    play(1);
+    return { game, world, drawn, shoot, watch: () => play(2, () => drawn.visuals.update()) };
+  }
+
+  test("refuses a shot that does not fit, and goes on", async () => {
+    const { game, drawn, shoot, watch } = await withRanges();
+    expect(() => shoot(61)).toThrow("A shot's velocity of (61, 0, 0) does not fit the velocity type of Shots");
+    shoot(60);
+    watch();
+    expect(drawn.paths.length).toBe(1);
+    game.assertConverged();
+  });
+
+  test("tells of a hit beyond the range of its positions", async () => {
+    const { world, drawn, shoot, watch } = await withRanges();
+    const dummy = world.spawn(Dummy, { position: { x: 30, y: 0 } });
+    shoot(60);
+    watch();
+    expect([dummy.hitBy.length, drawn.impacts.length]).toEqual([1, 1]);
+    expect(drawn.impacts[0].x).toBeCloseTo(29.75, 1);
+  });
+});

@@ -286,3 +286,38 @@ test("a write of NaN is refused by itself, and the entity's other writes stand",
   expect([real, own]).toMatchObject([0, 1].map(() => ({ x: 1, name: "renamed" })));
   expect(errors.values).toEqual([expect.stringMatching(/refused a write to x of .*: x holds NaN/)]);
 });
+
+test("a refused despawn keeps the writes before it, which a rate was holding back", async () => {
+  const { game, world, replica } = await withClient({ types: { Part }, validate: (it) => it.action !== "despawn" });
+  record(replica.errors$);
+  const part = replica.spawn(Part);
+  game.step(3);
+  part.ammo = 8;
+  part.net.despawn();
+  game.step(1100);
+  expect([...world.of(Part), ...replica.of(Part)].map(({ ammo }) => ammo)).toEqual([8, 8]);
+});
+
+test("leaving does not send what a pause withholds", async () => {
+  const { game, world, replica } = await withClient({ types: { Part } });
+  const part = replica.spawn(Part);
+  game.step(3);
+  part.net.pause();
+  part.ammo = 8;
+  replica.close();
+  game.step(3);
+  expect([...world.of(Part)].map(({ ammo }) => ammo)).toEqual([0]);
+});
+
+test("an owner's tick comes back to the world's after that has lost time, and never goes back", async () => {
+  const { game, world, own } = await withToy();
+  const ticks: number[] = [];
+  const lead = () => own.net.tick - world.tick;
+  game.step(30);
+  const usual = lead();
+  game.clock.advance(3000);
+  expect(lead()).toBeGreaterThan(80);
+  for (let i = 0; i < 600; i++) ticks.push((game.step(), own.net.tick));
+  expect(Math.abs(lead() - usual)).toBeLessThanOrEqual(2);
+  expect(ticks).toEqual(ticks.toSorted((a, b) => a - b));
+});

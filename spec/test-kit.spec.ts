@@ -74,3 +74,17 @@ test("an isolated entity is its own authority, though its class is shared and it
   const { net } = new Isolated(Kite, {}, { ownerId: 3 }).entity;
   expect([net.ownerId, net.hasStateAuthority]).toEqual([3, true]);
 });
+
+test("Isolated rounds an owned entity as a world does, and a bot not", () => {
+  @Synchronized
+  class Snail extends Entity {
+    @Input(t.struct({ go: t.bool() })) input = { go: false };
+    @Networked(t.float(0, 100, 0.5)) x = 0;
+    fixedUpdate() {
+      this.x += 0.125;
+    }
+  }
+  const snails = [{ ownerId: 1 }, {}].map((options) => new Isolated(Snail, {}, options));
+  for (const snail of snails) snail.step(8);
+  expect(snails.map(({ entity }) => entity.x)).toEqual([0, 1]);
+});

@@ -168,3 +168,20 @@ test("a socket that stops reading for 5 s under 4,000 moving entities converges,
   await expect.poll(() => [slow, quick].map(isCurrent), { timeout: 10_000 }).toEqual([true, true]);
   expect(errors.flat()).toEqual([]);
 });
+
+test("two worlds on one server refuse a third path, and leave other listeners theirs", async () => {
+  const http = createServer();
+  onTestFinished(() => void http.close());
+  await once(http.listen(0, "127.0.0.1"), "listening");
+  await startServer(startWorld(), { server: http, path: "/red" });
+  const { url } = await startServer(startWorld(), { server: http, path: "/blue" });
+  await Promise.all([connected(`${url}/red`), connected(`${url}/blue`)]);
+  await expect(connected(`${url}/green`)).rejects.toThrow("404");
+  const left = once(http, "upgrade");
+  const client = new WebSocket(`${url}/green`).on("error", () => {});
+  const [, socket] = await left;
+  expect(socket.writableEnded).toBe(false);
+  // An error with no listener would throw.
+  socket.emit("error", new Error("read ECONNRESET"));
+  client.terminate();
+});

@@ -124,7 +124,7 @@ export class Flights {
       next = buffer.fired;
       for (const [sequence, flight] of flights) {
         const slot = buffer.shot(sequence);
-        if (slot?.hitStep) end(flight, buffer.hitAge(slot)!, slot.hitPoint);
+        if (slot?.hitStep) end(flight, buffer.hitAge(slot)!, buffer.hitPointOf(slot));
         if (!slot || flight.end || !this.all.has(flight)) flights.delete(sequence);
       }
     };

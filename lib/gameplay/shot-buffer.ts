@@ -1,4 +1,4 @@
-import { decorate, Entity, Networked, Synced, Synchronized, t } from "../index.js";
+import { decorate, Entity, Networked, Synced, Synchronized, t, type Vec3 } from "../index.js";
 import { type Ballistics, type Impact, settled, type Shot, sweep } from "./ballistics.js";
 import { type Point, toVec3 } from "./geometry.js";
 import { tickRateOf, worldOf } from "./surroundings.js";
@@ -11,6 +11,7 @@ const HIT_STEPS = 1023;
 /** A shot in a buffer. */
 export interface Slot extends Shot {
   hitStep: number;
+  /** The same as `origin` for a hit beyond the range of the position's type. */
   hitPoint: Point;
 }
 
@@ -48,8 +49,18 @@ export abstract class ShotBuffer extends Entity {
     return hitStep === 0 ? undefined : (hitStep / HIT_STEPS) * this.ballistics.lifetime;
   }
 
+  /** Where a shot that has hit did so. */
+  hitPointOf(slot: Slot): Vec3 {
+    const [point, origin] = [toVec3(slot.hitPoint), toVec3(slot.origin)];
+    const isGiven = point.x !== origin.x || point.y !== origin.y || point.z !== origin.z;
+    return isGiven ? point : this.ballistics.trajectory(origin, toVec3(slot.velocity), this.hitAge(slot) ?? 0);
+  }
+
   /** Use `fire`, which also predicts. */
   add({ shooterId, fireTick, origin, velocity }: Shot): void {
+    // One value that does not fit would hold back the whole ring.
+    this.requireFit("position", origin);
+    this.requireFit("velocity", velocity);
     const index = this.fired % this.capacity;
     const old = this.slots[index];
     if (old && this.isFlying(old, this.sweptTick ?? this.net.tick - 1)) {
@@ -87,12 +98,20 @@ export abstract class ShotBuffer extends Entity {
       );
       if (!impact) continue;
       slot.hitStep = Math.max(1, Math.round((age / lifetime) * HIT_STEPS));
-      slot.hitPoint = impact.point;
+      slot.hitPoint = this.ballistics.position.fits(impact.point) ? impact.point : toVec3(slot.origin);
       this.hits++;
       this.net.markDirty("slots");
       this.onHit(impact);
     }
     this.sweptTick = tick;
+  }
+
+  private requireFit(option: "position" | "velocity", point: Point): void {
+    const { x, y, z } = toVec3(point);
+    if (!this.ballistics[option].fits({ x, y, z }))
+      throw new RangeError(
+        `A shot's ${option} of (${x}, ${y}, ${z}) does not fit the ${option} type of ${this.net.type}`,
+      );
   }
 
   // Expiry follows from the fire tick, so it costs no bytes.

@@ -53,7 +53,7 @@ export async function serve(worlds: World | WorldRouter, options: ServeOptions =
   );
   const server =
     given ?? createServer((_, response) => response.writeHead(426).end("Connect with a tickwire Replica.\n"));
-  const gateway = new Gateway(worlds, options, () => server.listenerCount("upgrade") > 1);
+  const gateway = new Gateway(worlds, options, () => server.listeners("upgrade"));
   server.on("upgrade", gateway.upgrade);
   if (!given) await once(server.listen(port, host), "listening");
   let lastPort = 0;
@@ -71,6 +71,9 @@ export async function serve(worlds: World | WorldRouter, options: ServeOptions =
   };
 }
 
+/** By their listeners, as several may share a server. */
+const gateways = new WeakMap<object, Gateway>();
+
 class Gateway {
   private readonly sockets = new Set<WebSocket>();
   private readonly peers = new Set<Peer>();
@@ -81,15 +84,18 @@ class Gateway {
   constructor(
     private readonly worlds: World | WorldRouter,
     private readonly options: ServeOptions,
-    private readonly isShared: () => boolean,
-  ) {}
+    private readonly listeners: () => readonly object[],
+  ) {
+    gateways.set(this.upgrade, this);
+  }
 
   readonly upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer): void => {
-    const { path } = this.options;
-    const isOurs = path === undefined || request.url?.split("?")[0] === path;
-    if (!isOurs && this.isShared()) return;
+    // Node has taken its own listener off, and a reset with none would end the process.
     socket.on("error", () => socket.destroy());
-    if (!isOurs) return turnAway(socket, 404);
+    if (!this.serves(request)) {
+      const isWanted = this.listeners().some((listener) => gateways.get(listener)?.serves(request) ?? true);
+      return isWanted || socket.writableEnded ? undefined : turnAway(socket, 404);
+    }
     this.admit(request, socket, head).catch((error: unknown) => {
       console.error("tickwire: choosing a world for a connection threw", error);
       turnAway(socket, 500);
@@ -106,6 +112,11 @@ class Gateway {
     const timer = setTimeout(() => this.sockets.forEach((socket) => socket.terminate()), CLOSE_WAIT_MS);
     await Promise.all(closed);
     clearTimeout(timer);
+  }
+
+  private serves({ url }: IncomingMessage): boolean {
+    const { path } = this.options;
+    return path === undefined || url?.split("?")[0] === path;
   }
 
   private async admit(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {

@@ -39,7 +39,7 @@ export class Uplink {
 
   /** Before leaving, when there is no later moment to wait for. */
   sendLast(): void {
-    this.core.authoring?.flushLast();
+    this.core.authoring?.hurry();
     this.isUrgent = true;
     this.sendFrame(this.core.ticker?.tick ?? 0);
   }

@@ -13,6 +13,8 @@ export interface Scope {
 }
 
 export const NO_SCOPE: Scope = { find: () => undefined };
+/** Takes an entity of whichever world. */
+export const ANY_SCOPE: Scope = { find: () => undefined };
 
 /** A type as JSON: the name of its `t.*` function, then the arguments. */
 export type Description = readonly [name: string, ...parameters: unknown[]];
@@ -83,6 +85,11 @@ export abstract class FieldType<T = unknown> {
     this.description = description;
     this.columns = columns;
     this.words = words ?? columns.reduce((sum, { kind }) => sum + (kind === "word" ? 1 : 2), 0);
+  }
+
+  /** Whether the value can replicate as this type, or would be a `FieldError`. */
+  fits(value: unknown): boolean {
+    return this.flatten(value, ANY_SCOPE) !== undefined;
   }
 
   /** @internal Overwrites the cells at `at`, which hold an earlier value. Lists reuse it. */

@@ -1,7 +1,7 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
 import type { Cell } from "../schema/cells.js";
 import type { Scope } from "../schema/field-type.js";
-import { unshare } from "../schema/rewrite.js";
+import { snap, unshare } from "../schema/rewrite.js";
 import type { Entity } from "./entity.js";
 
 type Fields = Record<string, unknown>;
@@ -50,6 +50,11 @@ export function rewriteFields(
     const rewritten = rewrite(field.type, value);
     if (!Object.is(value, rewritten)) setValue(entity, field, rewritten);
   }
+}
+
+/** Rounds the fields that an owner predicts to wire precision. */
+export function snapFields(entity: Entity, scope: Scope): void {
+  rewriteFields(entity, entity.net.table.blueprint.predictedFields, (type, value) => snap(type, value, scope));
 }
 
 /**

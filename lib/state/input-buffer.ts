@@ -1,6 +1,7 @@
 import type { Blueprint } from "../schema/blueprint.js";
 import type { Cell, Cells } from "../schema/cells.js";
 import { type FieldType, isObject, NO_SCOPE, type Scope } from "../schema/field-type.js";
+import { OptionalType } from "../schema/types/optional.js";
 import { StructType } from "../schema/types/struct.js";
 import { setValue, valueOf } from "./assign.js";
 import type { Entity } from "./entity.js";
@@ -79,6 +80,7 @@ export class InputBuffer {
     const [name] = type.description;
     if (name === "bool") this.bools.push(at);
     else if (name === "press") this.presses.push(at);
+    else if (type instanceof OptionalType) this.findButtons(type.inner, at + 1);
     else if (type instanceof StructType)
       for (const member of type.members) this.findButtons(member.type, at + member.at);
   }

@@ -1,6 +1,7 @@
 import { runBody } from "../protocol/calls.js";
 import type { Schema } from "../protocol/catalog.js";
 import type { Writable } from "../schema/field-type.js";
+import { snapFields } from "../state/assign.js";
 import type { Entity, FieldName } from "../state/entity.js";
 import { InputBuffer } from "../state/input-buffer.js";
 import { type Init, initialize } from "../state/side.js";
@@ -8,7 +9,7 @@ import { World } from "../world/world.js";
 
 export interface IsolateOptions extends Partial<Schema> {
   readonly tickRate?: number;
-  /** What `net.ownerId` gives. */
+  /** What `net.ownerId` gives. With an owner and an `@Input`, the entity is rounded each tick, as a predicted one is. */
   readonly ownerId?: number;
 }
 
@@ -36,6 +37,9 @@ export class Isolated<E extends Entity> {
       if ((procedure.to ?? "authority") === "authority") return runBody(entity, procedure, args);
       this.sentCalls.push({ entity, method: procedure.name, args });
       return Promise.resolve();
+    };
+    this.world.core.inputs.snap = () => {
+      if (ownerId && this.entity.net.isSpawned) snapFields(this.entity, this.world.store);
     };
     this.entity = this.world.spawn(Class, (entity) => {
       if (ownerId) entity.net.updateMeta({ ownerId });

@@ -147,6 +147,7 @@ export class WorldCore implements Home {
 
   seen(viewer: Entity, target: Entity, field: string): unknown {
     return this.rewind.valueAt(
+      viewer.net.ownerId,
       this.inputs.viewTickOf(this.families.rootOf(viewer)) ?? this.inputs.viewTickOf(viewer),
       target,
       field,

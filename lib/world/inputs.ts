@@ -1,7 +1,6 @@
 import type { InputMessage } from "../protocol/catalog.js";
 import type { Cells } from "../schema/cells.js";
-import { snap } from "../schema/rewrite.js";
-import { rewriteFields } from "../state/assign.js";
+import { snapFields } from "../state/assign.js";
 import type { Entity } from "../state/entity.js";
 import { InputBuffer, VIEW_LAG_SCALE } from "../state/input-buffer.js";
 import type { EntityType } from "../state/table.js";
@@ -92,10 +91,7 @@ export class Inputs {
   /** The owner can only start from wire precision, so the world keeps to it too. */
   snap(): void {
     const { store } = this.core;
-    for (const entity of this.controls.keys()) {
-      const { predictedFields } = entity.net.table.blueprint;
-      store.errors.attempt(() => rewriteFields(entity, predictedFields, (type, value) => snap(type, value, store)));
-    }
+    for (const entity of this.controls.keys()) store.errors.attempt(() => snapFields(entity, store));
   }
 
   /** An owner has the latest state, so what a rate holds back goes out when one comes or goes. */

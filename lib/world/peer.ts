@@ -125,6 +125,7 @@ export class Peer<Data = unknown> {
   #override(entity: Entity, isVisible: boolean | undefined): void {
     const view = this.#viewOf(entity);
     const { closeReason, core } = this.#session;
-    if (entity.net.row >= 0 && closeReason === undefined) core.visibility.override(view, entity, isVisible);
+    if (entity.net.row >= 0 && closeReason === undefined)
+      core.visibility.grants.override(view, entity.net.row, isVisible);
   }
 }

@@ -30,7 +30,7 @@ export class Rewind {
   }
 
   /** With no view tick, as for a bot, it is the present. */
-  valueAt(viewTick: number | undefined, target: Entity, name: string): unknown {
+  valueAt(viewerId: number | undefined, viewTick: number | undefined, target: Entity, name: string): unknown {
     const { store } = this.core;
     store.requireOwn(target);
     const { table, row, type } = target.net;
@@ -39,7 +39,10 @@ export class Rewind {
     if (viewTick === undefined) return valueOf(target, field);
     if (!history) throw new TypeError(`${type} keeps no history: give it @Synchronized({ rewind: true })`);
     const isNew = row < 0 || this.core.tableOf(target).capture.fresh.has(row);
-    if (isNew || !isTrackable(field)) return valueOf(target, field);
+    // What the viewer simulates itself, it does not see late.
+    const isViewers =
+      target.net.ownerId === viewerId && (table.blueprint.isShared || table.blueprint.input !== undefined);
+    if (isNew || isViewers || !isTrackable(field)) return valueOf(target, field);
     const track = history.track(field, store.tick);
     return track.sample(row, track.momentOf(row, Math.max(viewTick, store.tick - this.maxTicks)), undefined);
   }

@@ -127,7 +127,7 @@ export class World<Data = unknown, SceneData = unknown> extends Side {
   /** A field as the peer saw it when giving its current input. See also `net.seen`. */
   seenBy<E extends Entity, K extends FieldName<E>>(peer: PeerLike, target: E, field: K): Snapshot<E[K]> {
     const { roster, inputs, rewind } = this.core;
-    return rewind.valueAt(inputs.viewTickFor(roster.require(peer)), target, field) as Snapshot<E[K]>;
+    return rewind.valueAt(idOf(peer), inputs.viewTickFor(roster.require(peer)), target, field) as Snapshot<E[K]>;
   }
 
   /** The events of this type that clients send. */

@@ -100,11 +100,16 @@ export class Authoring {
   }
 
   /** Has the next frame take all that is held back of entities that this client is about to lose. */
-  flushLast(entities: Iterable<Entity> = this.entities.keys()): void {
+  flushLast(entities: readonly Entity[]): void {
     for (const entity of entities) {
       const authored = this.entities.get(entity);
       authored?.capture.flushLast(authored.row);
     }
+  }
+
+  /** Has the next frame, which is the last, take what rates hold back. */
+  hurry(): void {
+    for (const { capture, row } of this.entities.values()) capture.hurry(row, capture.table.blueprint.stateFields);
   }
 
   /** The entity for a row that has arrived, if it is this client's own spawn. Null if that is gone. */

@@ -1,7 +1,6 @@
 import type { Field } from "../../schema/blueprint.js";
 import { type Cell, type Cells, sameCells } from "../../schema/cells.js";
-import { snap } from "../../schema/rewrite.js";
-import { assign, restoreGetters, rewriteFields, unshareFields, valueOf } from "../../state/assign.js";
+import { assign, restoreGetters, snapFields, unshareFields, valueOf } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
 import { InputBuffer } from "../../state/input-buffer.js";
 import type { Store } from "../../state/store.js";
@@ -25,6 +24,10 @@ export class Prediction {
   private readonly fields: readonly Field[];
   private readonly firstColumn: number;
   private last: Cell[];
+  /** The world confirms no tick of these, and sends them as it does to the rest of their group. */
+  private readonly groupFields: readonly Field[];
+  /** The first tick since the last rollback that left one of them other than the world sent it. */
+  private aheadSince = Infinity;
 
   constructor(
     readonly entity: Entity,
@@ -35,6 +38,7 @@ export class Prediction {
     this.fields = blueprint.predictedFields;
     this.firstColumn = this.fields[0]?.firstColumn ?? 0;
     this.last = this.fields.flatMap(({ type }) => type.emptyCells());
+    this.groupFields = blueprint.stateFields.filter(({ reachesOwner, form }) => !reachesOwner && form !== "getter");
     this.teleports = entity.net.meta.teleports;
     restoreGetters(
       entity,
@@ -50,9 +54,9 @@ export class Prediction {
   }
 
   /** Rounds the entity as the world does, and remembers the outcome. */
-  finishTick(): void {
+  finishTick(tick: number): void {
     const { entity, store, fields } = this;
-    rewriteFields(entity, fields, (type, value) => snap(type, value, store));
+    snapFields(entity, store);
     const state = this.last.slice();
     for (const field of fields) {
       // As on the world, a value that does not fit leaves the last one standing.
@@ -64,6 +68,12 @@ export class Prediction {
       cells.forEach((cell, at) => (state[field.firstColumn - this.firstColumn + at] = cell));
     }
     this.current!.state = this.last = state;
+    if (tick < this.aheadSince && !this.groupFields.every((field) => this.isAsSent(field))) this.aheadSince = tick;
+  }
+
+  /** Whether a group's field was predicted to change at or before this tick. */
+  isAheadOfGroups(tick: number): boolean {
+    return this.aheadSince <= tick;
   }
 
   /** Drops the ticks up to this one, and returns the fields that were wrong at it, if it was predicted. */
@@ -71,14 +81,7 @@ export class Prediction {
     const state = this.steps.get(tick)?.state;
     for (const predicted of this.steps.keys()) if (predicted <= tick) this.steps.delete(predicted);
     if (!state) return undefined;
-    const { table, row } = this.entity.net;
-    const isWrong = (field: Field): boolean => {
-      const { type } = field;
-      const sent = table.load(row, field);
-      // A reference to what this client cannot see is undefined here, and rightly so.
-      const seen = (type.refs.length > 0 && type.resolvedIn(sent, this.store)) || sent;
-      return !sameCells(state, field.firstColumn - this.firstColumn, seen, 0, seen.length);
-    };
+    const isWrong = (field: Field): boolean => !this.matchesRow(field, state, field.firstColumn - this.firstColumn);
     return this.fields.filter(isWrong).map(({ name }) => name);
   }
 
@@ -87,9 +90,23 @@ export class Prediction {
     const { entity, store } = this;
     const { table, row } = entity.net;
     unshareFields(entity, table.blueprint, false);
-    for (const field of this.fields) assign(entity, field, table.load(row, field), store);
+    for (const field of [...this.fields, ...this.groupFields]) assign(entity, field, table.load(row, field), store);
+    this.aheadSince = Infinity;
     // Equal cells can hide a value that is not rounded yet.
-    rewriteFields(entity, this.fields, (type, value) => snap(type, value, store));
+    snapFields(entity, store);
     this.last = this.last.map((_, at) => table.get(row, this.firstColumn + at));
+  }
+
+  private isAsSent(field: Field): boolean {
+    const cells = field.type.flatten(valueOf(this.entity, field), this.store);
+    return cells !== undefined && this.matchesRow(field, cells, 0);
+  }
+
+  private matchesRow(field: Field, cells: Cells, at: number): boolean {
+    const { table, row } = this.entity.net;
+    const sent = table.load(row, field);
+    // A reference to what this client cannot see is undefined here, and rightly so.
+    const seen = (field.type.refs.length > 0 && field.type.resolvedIn(sent, this.store)) || sent;
+    return sameCells(cells, at, seen, 0, seen.length);
   }
 }

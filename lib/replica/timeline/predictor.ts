@@ -82,8 +82,8 @@ export class Predictor {
     let isKnown = true;
     for (const [entity, prediction] of this.predictions) {
       const fields = prediction.confirm(tick);
-      if (!fields) isKnown = false;
-      else if (fields.length > 0) corrections.push({ entity, tick, fields });
+      if (!fields || prediction.isAheadOfGroups(tick - this.longestWait(entity))) isKnown = false;
+      if (fields?.length) corrections.push({ entity, tick, fields });
       const { table, row } = entity.net;
       const { teleports } = table.metaOf(row);
       if (teleports !== prediction.teleports) teleported.add(entity);
@@ -101,6 +101,12 @@ export class Predictor {
 
   clear(): void {
     this.tick = 0;
+  }
+
+  /** The most ticks that a rate can hold a change of the entity back. */
+  private longestWait({ net }: Entity): number {
+    const [period = 1, ...fieldPeriods] = this.core.connection.welcome?.periods[net.table.type.index] ?? [];
+    return (net.meta.period || period) + Math.max(1, ...fieldPeriods) - 2;
   }
 
   private replay(from: number): void {
@@ -124,7 +130,7 @@ export class Predictor {
       store.errors.attempt(() => prediction.giveInput(tick));
     }
     for (const entity of predictions.keys()) store.simulate(entity);
-    for (const prediction of predictions.values()) store.errors.attempt(() => prediction.finishTick());
+    for (const prediction of predictions.values()) store.errors.attempt(() => prediction.finishTick(tick));
     for (const entity of predictions.keys()) store.streams.watchers.recheck(entity);
     core.predicting = undefined;
     this.tick = tick;

@@ -1,5 +1,13 @@
 import type { Cell, Cells } from "../cells.js";
-import { FieldType, type Identified, Misfit, type RefPath, requireArgument, type Scope } from "../field-type.js";
+import {
+  ANY_SCOPE,
+  FieldType,
+  type Identified,
+  Misfit,
+  type RefPath,
+  requireArgument,
+  type Scope,
+} from "../field-type.js";
 import { counter, joinWords } from "./integers.js";
 
 const ID = counter();
@@ -23,7 +31,8 @@ export class RefType<E extends Identified> extends FieldType<E | undefined> {
       return new Misfit(value, `a ${Target.name} or undefined${hint}`);
     }
     const { id, isSpawned } = value.net;
-    if (isSpawned && scope.find(id) !== value) return new Misfit(value, "an entity of this very world or replica");
+    if (isSpawned && scope.find(id) !== value && scope !== ANY_SCOPE)
+      return new Misfit(value, "an entity of this very world or replica");
     return ID.write(isSpawned ? id : (scope.promisedId?.(value) ?? 0), cells, at, scope);
   }
 

@@ -85,12 +85,16 @@ export class ClientWrites {
   receiveDespawn(session: Session, id: number): void {
     const entity = this.core.store.find(id);
     if (!entity || session.closeReason !== undefined) return;
-    const mayAsk = this.authorOf(entity) === session && !this.core.scenes.isGlobal(entity);
-    const reason = mayAsk ? this.judge(session, "despawn", entity) : "it is no longer this client's";
+    const reason = this.core.scenes.isGlobal(entity)
+      ? "a global instance lasts as long as the world"
+      : this.authorOf(entity) === session
+        ? this.judge(session, "despawn", entity)
+        : "it is no longer this client's";
     if (reason === undefined) return this.core.population.despawn(entity, "despawned");
-    // The replica has removed it already, and must bring it back.
-    if (session.maySee(entity))
-      session.outbox.push(this.core.catalog.messages.verdict.create({ id, outcome: "kept", reason }), entity);
+    if (!session.maySee(entity)) return;
+    // The replica has removed it already, and must bring it back, with the last writes that it made.
+    this.core.tableOf(entity).capture.flush(entity.net.row);
+    session.outbox.push(this.core.catalog.messages.verdict.create({ id, outcome: "kept", reason }), entity);
   }
 
   /** Finds what the world itself wrote to entities that clients write. */

@@ -89,7 +89,7 @@ export class Ownership {
 
   private transfer(root: Entity, owner: Session | undefined): void {
     if (this.ownerOf(root) === owner) return;
-    if (owner) this.core.visibility.prepareToReveal(root);
+    if (owner) this.core.visibility.grants.hurry(root);
     for (const entity of this.core.store.familyOf(root)) {
       this.end(entity)?.viewOf(entity).disown(entity.net.row);
       entity.net.updateMeta({ ownerId: owner?.id ?? 0 });

@@ -4,7 +4,7 @@ import type { WorldCore } from "../core.js";
 import type { Session } from "../session.js";
 import type { View } from "../view.js";
 import type { Rule, WorldTable } from "../world-table.js";
-import type { GroupIndex } from "./group-index.js";
+import { Grants } from "./grants.js";
 
 const scratch = new RowSet();
 
@@ -14,17 +14,19 @@ const scratch = new RowSet();
  * For a sub-object, "near" is that its root is visible, and nothing shows it without its root.
  */
 export class Visibility {
+  readonly grants: Grants;
   /** For each member that names groups, the sessions that joined each key. */
   private readonly joined = new Map<string, Map<unknown, Set<Session>>>();
 
-  constructor(private readonly core: WorldCore) {}
+  constructor(private readonly core: WorldCore) {
+    this.grants = new Grants(core);
+  }
 
   setMembership(session: Session, group: string, key: unknown, isMember: boolean): void {
     const indices = this.core.tables.map((table) => table.groupNamed(group));
     if (!indices.some(Boolean)) throw new TypeError(`No class or field has to: { group: "${group}" }`);
     const byKey = this.joined.get(group) ?? new Map<unknown, Set<Session>>();
     const sessions = byKey.get(key) ?? new Set();
-    const isNew = isMember && !sessions.has(session);
     if (isMember) sessions.add(session);
     else sessions.delete(session);
     if (sessions.size > 0) byKey.set(key, sessions);
@@ -32,28 +34,9 @@ export class Visibility {
     this.joined.set(group, byKey);
     session.views.forEach((view, at) => {
       const index = indices[at];
-      for (const row of index?.rowsOf(key) ?? []) {
-        view.groups[index!.index].toggle(row, isMember);
-        if (isNew) this.prepareForGroup(view.source, index!, row);
-      }
+      for (const row of index?.rowsOf(key) ?? []) this.grants.setMember(view, index!, row, isMember);
       view.isSettled = false;
     });
-  }
-
-  /** Shows or hides an entity whatever the rules, or leaves it to them again. */
-  override(view: View, entity: Entity, isVisible: boolean | undefined): void {
-    const { row } = entity.net;
-    const mayGain = isVisible ? !view.shown.has(row) : isVisible === undefined && view.hidden.has(row);
-    if (mayGain && !view.visible.has(row)) this.prepareToReveal(entity);
-    view.override(row, isVisible);
-  }
-
-  /** A rate keeps older values on the wire, and those were not meant for a peer that gains access now. */
-  prepareToReveal(root: Entity): void {
-    for (const entity of this.core.store.familyOf(root)) {
-      const { capture, table } = this.core.tableOf(entity);
-      capture.hurry(entity.net.row, table.blueprint.stateFields);
-    }
   }
 
   forget(session: Session): void {
@@ -67,6 +50,7 @@ export class Visibility {
   prepare(): void {
     const { tables, roster } = this.core;
     for (const table of tables) if (table.groups.length > 0) this.refreshGroups(table);
+    this.grants.hurryGains();
     if (!tables.some(({ positions }) => positions)) return;
     const radii: number[] = [];
     for (const { viewpoint } of roster.list) if (viewpoint) radii.push(viewpoint.radius);
@@ -86,26 +70,15 @@ export class Visibility {
     if (this.core.families.size > 0) this.addSubObjects(session);
   }
 
-  private prepareForGroup({ table, capture }: WorldTable, { fields }: GroupIndex, row: number): void {
-    const entity = table.entities[row];
-    if (entity && fields) capture.hurry(row, fields);
-    else if (entity) this.prepareToReveal(entity);
-  }
-
-  private refreshGroups(source: WorldTable): void {
-    const { groups, index: tableIndex } = source;
+  private refreshGroups({ groups, index: tableIndex }: WorldTable): void {
     for (const group of groups) {
       const byKey = this.joined.get(group.name);
       const setAll = (key: unknown, row: number, isMember: boolean) => {
-        for (const { views } of byKey?.get(key) ?? []) {
-          views[tableIndex].groups[group.index].toggle(row, isMember);
-          views[tableIndex].isSettled = false;
-        }
+        for (const { views } of byKey?.get(key) ?? []) this.grants.setMember(views[tableIndex], group, row, isMember);
       };
       group.refresh((row, from, to) => {
         setAll(from, row, false);
         setAll(to, row, true);
-        if (to !== undefined) this.prepareForGroup(source, group, row);
       }, this.core.store.report);
     }
   }
