@@ -1,5 +1,5 @@
 export type { Caller } from "./schema/decorator-types.js";
-export { decorate, Input, Networked, OnChanged, Rpc, Synced, Synchronized } from "./schema/decorators.js";
+export { decorate, Input, Networked, OnChanged, Synced, Synchronized } from "./schema/decorators.js";
 export type { FieldType, ItemChanges, Snapshot, ValueOf } from "./schema/field-type.js";
 export { type Layout, layoutOf } from "./schema/layout.js";
 export { SyncUnit } from "./schema/options.js";
@@ -24,6 +24,7 @@ export { World } from "./world/world.js";
 export type { ConnectionState } from "./replica/connection.js";
 export type { ReplicaOptions } from "./replica/core.js";
 export { Replica } from "./replica/replica.js";
+export { Rpc } from "./replica/rpc.js";
 export { type LoadContext, SceneLoader } from "./replica/scene-loader.js";
 export { ownerAuthority } from "./replica/shared-mode/owner-authority.js";
 export { Timeline } from "./replica/timeline/timeline.js";

@@ -1,8 +1,9 @@
 import { defineEvent, type Schema } from "../protocol/catalog.js";
 import type { Manifest } from "../protocol/manifest.js";
+import { Rpc } from "../replica/rpc.js";
 import { ownerAuthority } from "../replica/shared-mode/owner-authority.js";
 import type { ClassDescription } from "../schema/blueprint.js";
-import { decorate, Input, Networked, Rpc, Synced, Synchronized } from "../schema/decorators.js";
+import { decorate, Input, Networked, Synced, Synchronized } from "../schema/decorators.js";
 import { type Description, type FieldType, NO_SCOPE, requireArgument } from "../schema/field-type.js";
 import * as t from "../schema/types/index.js";
 import { Entity } from "../state/entity.js";

@@ -1,5 +1,5 @@
 import { malformed } from "../protocol/bits.js";
-import { DEFAULT_CALL_TIMEOUT, routeCalls } from "../protocol/calls.js";
+import { DEFAULT_CALL_TIMEOUT } from "../protocol/calls.js";
 import { Catalog, type Schema } from "../protocol/catalog.js";
 import type { Welcome } from "../protocol/handshake.js";
 import { Dispatcher, type Message } from "../protocol/message.js";
@@ -18,6 +18,7 @@ import { type Clock, systemClock } from "../transport/clock.js";
 import { Calls } from "./calls.js";
 import { Connection, type ConnectionListener } from "./connection.js";
 import { Population } from "./population.js";
+import type { Procedures } from "./procedures.js";
 import { SceneState } from "./scene-state.js";
 import type { Authoring } from "./shared-mode/authoring.js";
 import type { Ticker } from "./ticker.js";
@@ -68,6 +69,7 @@ export class ReplicaCore implements Home, ConnectionListener {
   readonly scene: SceneState;
   readonly report: (error: unknown) => void;
   // What a game does not use is not here, and not in its bundle. Each part fills in its own.
+  procedures: Procedures | undefined;
   authoring: Authoring | undefined;
   ticker: Ticker | undefined;
   instanceFor: ((id: number, table: Table) => Entity | undefined) | undefined;
@@ -97,7 +99,7 @@ export class ReplicaCore implements Home, ConnectionListener {
     this.notices.on(catalog.messages.master, (id) => store.masterIds.next(id || undefined));
     this.conclusions.on(catalog.messages.joined, () => this.connection.onJoined());
     for (const { blueprint } of catalog.types) {
-      routeCalls(blueprint);
+      blueprint.procedures[0]?.install(this as never);
       if (typeof blueprint.options.authority === "object") blueprint.options.authority.install(this as never);
     }
   }
@@ -204,7 +206,7 @@ export class ReplicaCore implements Home, ConnectionListener {
 
   // The world runs the same fixedUpdate, and makes those calls itself.
   call(entity: Entity, procedure: Procedure, args: unknown[], peerId?: number): unknown {
-    return this.predicting ? Promise.resolve() : this.calls.call(entity, procedure, args, peerId);
+    return this.predicting ? Promise.resolve() : this.procedures!.call(entity, procedure, args, peerId);
   }
 
   seen(viewer: Entity, target: Entity, name: string): unknown {

@@ -4,7 +4,7 @@ import type { FieldType } from "./field-type.js";
 import { type Member, resolveMembers } from "./members.js";
 import { META_TYPE, NO_META } from "./meta.js";
 import type { Audience, RpcOptions, SynchronizedOptions } from "./options.js";
-import { type AnyClass, checkLevels, type Level, levelsOf } from "./registry.js";
+import { type AnyClass, checkLevels, type Level, levelsOf, type ProcedureDeclaration } from "./registry.js";
 import { unshare } from "./rewrite.js";
 
 /**
@@ -29,7 +29,7 @@ export interface Section {
   readonly end: number;
 }
 
-export interface Procedure extends RpcOptions {
+export interface Procedure extends ProcedureDeclaration {
   readonly name: string;
 }
 

@@ -1,4 +1,4 @@
-import type { EntityDecorator, MemberDecorator, MethodDecorator, RpcMethod } from "./decorator-types.js";
+import type { EntityDecorator, MemberDecorator, MethodDecorator } from "./decorator-types.js";
 import { FieldType, isObject } from "./field-type.js";
 import type { NetworkedOptions, RpcOptions, SyncedOptions, SynchronizedOptions, SyncUnit } from "./options.js";
 import {
@@ -8,6 +8,7 @@ import {
   declarationsOn,
   levelsOf,
   type MemberDeclaration,
+  type ProcedureDeclaration,
 } from "./registry.js";
 import { NETWORKED_RULES, optionsProblem, rpcProblem, syncedProblem, SYNCHRONIZED_RULES } from "./validation.js";
 
@@ -90,12 +91,10 @@ export function Networked(first?: unknown, second?: NetworkedOptions): MemberDec
   });
 }
 
-/** This method runs on another side. It gets its `Caller` after its arguments. */
-export function Rpc<const Args extends readonly FieldType[] = [], Result extends FieldType | undefined = undefined>(
-  options: RpcOptions<Args, Result> = {},
-): MethodDecorator<RpcMethod<Args, Result>> {
+/** Declares an `@Rpc`. */
+export function procedureDecorator(options: RpcOptions, install: ProcedureDeclaration["install"]): never {
   return memberDecorator("method", ({ procedures }, name) => {
-    procedures.set(name, options);
+    procedures.set(name, { ...options, install });
     return rpcProblem(options);
   });
 }

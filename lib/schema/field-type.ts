@@ -103,6 +103,11 @@ export abstract class FieldType<T = unknown> {
     return value;
   }
 
+  /** @internal Clears the references to entities that have despawned, in place where it can. */
+  withoutDeadRefs(value: unknown): unknown {
+    return this.refs.length === 0 ? value : this.mapParts(value, (type, part) => type.withoutDeadRefs(part));
+  }
+
   /** @internal `base + (to - from) * amount`, patching `out`. A discrete type stays at `base`. */
   nudge(base: unknown, _from: unknown, _to: unknown, _amount: number, _out: unknown): unknown {
     return base;

@@ -4,6 +4,11 @@ import type { NetworkedOptions, RpcOptions, SyncedOptions, SynchronizedOptions }
 
 export type AnyClass = abstract new (...args: never[]) => object;
 
+export interface ProcedureDeclaration extends RpcOptions {
+  /** Gives a replica what RPCs need. */
+  readonly install: (replica: never) => void;
+}
+
 export interface MemberDeclaration {
   readonly name: string;
   synced?: SyncedOptions & { readonly index: number };
@@ -15,7 +20,7 @@ export class Declarations {
   options: SynchronizedOptions | undefined;
   input: { readonly name: string; readonly type: FieldType } | undefined;
   readonly members = new Map<string, MemberDeclaration>();
-  readonly procedures = new Map<string, RpcOptions>();
+  readonly procedures = new Map<string, ProcedureDeclaration>();
   readonly listeners: { readonly method: string; readonly field: string }[] = [];
   /** Standard member decorators are not told their class, so their faults wait for its name. */
   readonly problems: string[] = [];

@@ -1,6 +1,5 @@
-import { type FieldType, type Identified, isObject, type Scope } from "./field-type.js";
+import { type FieldType, isObject, type Scope } from "./field-type.js";
 import { ConvertedType } from "./types/custom.js";
-import { RefType } from "./types/ref.js";
 import { ScalarType } from "./types/scalar.js";
 
 /** Rounds a value to wire precision, in place where it is an object. */
@@ -11,14 +10,6 @@ export function snap(type: FieldType, value: unknown, scope: Scope): unknown {
   }
   const cells = type.flatten(value, scope);
   return cells ? type.read(cells, 0, value, scope) : value;
-}
-
-/** Clears the references to entities that have despawned. */
-export function dropDeadRefs(type: FieldType, value: unknown): unknown {
-  if (type.refs.length === 0) return value;
-  if (!(type instanceof RefType)) return type.mapParts(value, dropDeadRefs);
-  const net = (value as Identified | undefined)?.net;
-  return net && net.id !== 0 && !net.isSpawned ? undefined : value;
 }
 
 /**

@@ -1,6 +1,5 @@
 import { BehaviorSubject } from "rxjs";
 import type { Scope } from "../schema/field-type.js";
-import { dropDeadRefs } from "../schema/rewrite.js";
 import { rewriteFields } from "./assign.js";
 import type { CaptureContext } from "./capture.js";
 import { Entity, type EntityClass, nameOf } from "./entity.js";
@@ -115,7 +114,9 @@ export class Store implements Scope, CaptureContext {
   dropDeadRefs({ blueprint, entities }: Table, rows: RowSet): void {
     const fields = blueprint.stateFields.filter(({ type }) => type.refs.length > 0);
     if (fields.length === 0) return;
-    rows.forEach((row) => this.errors.attempt(() => rewriteFields(entities[row]!, fields, dropDeadRefs)));
+    rows.forEach((row) =>
+      this.errors.attempt(() => rewriteFields(entities[row]!, fields, (type, value) => type.withoutDeadRefs(value))),
+    );
   }
 
   callHook(entity: Entity, hook: "onSpawned" | "onDespawned"): void {

@@ -29,7 +29,9 @@ test("the first program's client bundles no world code, and nothing that it does
   const [client, server] = [await bundleOf("client.ts"), await bundleOf("server.ts")];
   for (const text of ["step() cannot be called", "Sec-WebSocket-Key"])
     expect([client.includes(text), server.includes(text)]).toEqual([false, true]);
-  expect(client).not.toMatch(/has a Timeline already|one SceneLoader|used up its ids|needs from 4 to 16 bits/);
+  expect(client).not.toMatch(
+    /has a Timeline already|one SceneLoader|used up its ids|needs from 4 to 16 bits|its handler threw|wrap t.ref/,
+  );
   const { length } = gzipSync(client, { level: 9 });
   console.log(`The client is ${length} bytes, gzipped.`);
   // This catches growth. The target is 25 kB, which the client does not reach.

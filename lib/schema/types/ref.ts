@@ -17,7 +17,7 @@ export function idAt(cells: ArrayLike<Cell>, at: number): number {
   return joinWords(cells[at] as number, cells[at + 1] as number);
 }
 
-export class RefType<E extends Identified> extends FieldType<E | undefined> {
+class RefType<E extends Identified> extends FieldType<E | undefined> {
   constructor(private readonly target: () => abstract new () => E) {
     super(["ref"], ID.columns);
     this.refs = [{ at: 0 }];
@@ -40,6 +40,11 @@ export class RefType<E extends Identified> extends FieldType<E | undefined> {
     const id = idAt(cells, at);
     const entity = id === 0 ? undefined : scope.find(id);
     return entity instanceof this.target() ? entity : undefined;
+  }
+
+  override withoutDeadRefs(value: unknown): unknown {
+    const net = (value as Identified | undefined)?.net;
+    return net && net.id !== 0 && !net.isSpawned ? undefined : value;
   }
 }
 
