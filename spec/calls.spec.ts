@@ -1,6 +1,18 @@
-import { type Caller, defineEvent, Entity, Networked, Refusal, Rpc, Synced, Synchronized, t } from "tickwire";
+import {
+  type Caller,
+  defineEvent,
+  Entity,
+  Networked,
+  Refusal,
+  Replica,
+  Rpc,
+  Synced,
+  Synchronized,
+  t,
+  World,
+} from "tickwire";
 import { record } from "tickwire/testing";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { copyOf, logOf, withClient } from "./support/setup.js";
 
 let heard: string[] = [];
@@ -255,4 +267,44 @@ describe("events that wait when the world closes a peer", () => {
     game.step(3);
     expect(log).toEqual([{ level: 9 }, "game over"]);
   });
+});
+
+test("a peer that is turned away as it joins gets what was emitted to it, and not what was emitted to all", async () => {
+  const { game, world } = await withClient(schema);
+  world.emit(Chat, { text: "private" });
+  world.peerJoined$.subscribe((peer) => (world.emit(Chat, { text: "full" }, { to: peer }), peer.close()));
+  const replica = new Replica(schema);
+  const texts = record(replica.on(Chat), ({ text }) => text);
+  await expect(replica.connect(world.localLink())).rejects.toThrow("closed by the world");
+  game.step();
+  expect(texts.values).toEqual(["full"]);
+});
+
+test("a handler's own failed call is its fault, and not the caller's", async () => {
+  class Gate extends Door {
+    override async knock() {
+      return String(await this.ask());
+    }
+  }
+  const { game, world, client } = await withClient({ types: { Door: Gate } });
+  const errors = record(world.errors$, ({ message }) => message);
+  const gate = world.spawn(Gate);
+  game.step();
+  await expect(game.until(copyOf<Door>(client, gate).knock(3))).rejects.toMatchObject({ code: "failed" });
+  expect(errors.values).toEqual(["knock() failed: Door.ask(): the entity has no owner"]);
+});
+
+test("an event in the joining frame can send the replica on to another world", async () => {
+  const [lobby, arena] = [new World(schema), new World(schema)];
+  onTestFinished(() => [lobby, arena].forEach((world) => world.close()));
+  for (const world of [lobby, arena]) world.start();
+  arena.spawn(Door);
+  lobby.peerJoined$.subscribe(() => lobby.emit(Chat, { text: "go on" }));
+  const replica = new Replica(schema);
+  const moved = new Promise((resolve) => {
+    replica.on(Chat).subscribe(() => (replica.close(), resolve(replica.connect(arena.localLink()))));
+  });
+  await expect(replica.connect(lobby.localLink())).rejects.toThrow("the client left");
+  await moved;
+  expect([replica.connection.status, replica.of(Door).size]).toEqual(["connected", 1]);
 });

@@ -390,3 +390,36 @@ describe("streams", () => {
     });
   });
 });
+
+test("constants that a struct's class or an accessor starts with are never patched", async () => {
+  const [white, origin] = [
+    { r: 1, g: 1, b: 1, a: 1 },
+    { x: 0, y: 0 },
+  ];
+  class Item {
+    tint = white;
+  }
+  @Synchronized
+  class Hero extends Entity {
+    @Networked(t.array(t.struct({ tint: t.color() }, Item))) bag: Item[] = [];
+    #home = origin;
+    @Networked(t.vec2()) get home() {
+      return this.#home;
+    }
+    set home(value) {
+      this.#home = value;
+    }
+  }
+  const { game, world, replica } = await withClient({ types: { Hero } });
+  record(world.updated$);
+  const heroes = [1, 2].map((x) => world.spawn(Hero, { home: { x, y: 0 } }));
+  game.step();
+  heroes[0].bag.push(...[0, 0.5].map((r) => ({ tint: { ...white, r } })));
+  game.step();
+  const copies = [...replica.of(Hero)];
+  expect([copies.map(({ home }) => home.x), copies[0].bag.map(({ tint }) => tint.r)]).toEqual([
+    [1, 2],
+    [0, 0.5],
+  ]);
+  expect([white.r, origin.x]).toEqual([1, 0]);
+});

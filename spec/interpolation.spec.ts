@@ -185,3 +185,19 @@ test("a private field jumps when it is gained or lost, and moves smoothly in bet
   client.peer.leave("team", 1);
   expect(ranges()).toEqual([3000, 1000]);
 });
+
+test("a slow entity that is synced on every tick is drawn evenly", async () => {
+  @Synchronized(60)
+  class Barge extends Cart {
+    override fixedUpdate(dt) {
+      super.fixedUpdate(dt);
+      if (this.net.hasStateAuthority) (this.net.world as any).sync(this);
+    }
+  }
+  const { entity, film } = await watching(Barge, { types: { Barge } });
+  entity.speed = 144;
+  film(5);
+  for (const step of stepsOf(film(3))) expect(Math.abs(step - 1)).toBeLessThan(0.25);
+  const secondsBehind = (entity.position.x - film(0.01)[0]) / 144;
+  expect(secondsBehind).toBeGreaterThan(2);
+});

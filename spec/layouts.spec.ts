@@ -227,3 +227,12 @@ describe("a mistake names the class and member", () => {
     expect(() => new World({ types: {}, tickrate: 60 } as never)).toThrow('World has no option "tickrate"');
   });
 });
+
+test("decorate names a decorator that was not called", () => {
+  class Crate extends Entity {
+    health = 1;
+  }
+  expect(() => decorate(Crate, { health: Networked })).toThrow(
+    "Crate.health needs its decorator called, as in Networked()",
+  );
+});

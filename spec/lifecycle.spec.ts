@@ -1,6 +1,6 @@
 import { map } from "rxjs";
 import { Entity, Networked, OnChanged, Synced, Synchronized, t, World } from "tickwire";
-import { record, TestWorld } from "tickwire/testing";
+import { record, TestWorld, VirtualClock } from "tickwire/testing";
 import { describe, expect, test } from "vitest";
 import { copyOf, logOf, withClient } from "./support/setup.js";
 
@@ -310,4 +310,33 @@ test("watch follows an entity through a framework's proxy", async () => {
   tank.armor = 2;
   game.step();
   expect(armor.values).toEqual([3, 2]);
+});
+
+test("an override that repeats its base's @OnChanged runs once", () => {
+  const heard: number[] = [];
+  @Synchronized
+  class Base extends Entity {
+    @Networked(t.uint8()) health = 1;
+    @OnChanged("health") onHealth(_previous: number) {}
+  }
+  class Derived extends Base {
+    @OnChanged("health") override onHealth(previous: number) {
+      heard.push(previous);
+    }
+  }
+  const world = new World({ types: { Derived } });
+  const entity = world.spawn(Derived);
+  world.step();
+  entity.health++;
+  world.step();
+  expect(heard).toEqual([1]);
+});
+
+test("a closed world does not start again", () => {
+  const clock = new VirtualClock();
+  const world = new World({ types: {}, clock });
+  world.close();
+  world.start();
+  clock.advance(1000);
+  expect(world.tick).toBe(0);
 });

@@ -1,4 +1,4 @@
-import { Input, Networked, Rpc, Synchronized, t, Timeline } from "tickwire";
+import { Input, Networked, Rpc, Synced, Synchronized, t, Timeline } from "tickwire";
 import { hitscan, hitSphere, NetworkTransform2D, TickTimer } from "tickwire/gameplay";
 import { record, seededRandom } from "tickwire/testing";
 import { describe, expect, test } from "vitest";
@@ -269,8 +269,8 @@ test("a reference to what the owner cannot see is no wrong prediction", async ()
   expect(copy(hunter).prey?.net.id).toBe(prey.net.id);
 });
 
-describe.for([1, 6])("a group's field that is sent every %i ticks", (period) => {
-  @Synchronized(period)
+describe("a group's field", () => {
+  @Synchronized
   class Dasher extends NetworkTransform2D {
     @Input(t.struct({ dash: t.optional(t.struct({ go: t.press() })) })) input = { dash: undefined as any };
     @Networked(t.uint8(), { to: { group: "team" } }) energy = 100;
@@ -298,7 +298,32 @@ describe.for([1, 6])("a group's field that is sent every %i ticks", (period) => 
       play(seconds, watch);
     }
     expect([shown[0], shown[1], shown.at(-1), real.energy]).toEqual([90, 80, last, last]);
-    if (period === 1 && !isStunned) expect(shown).toEqual([90, 80]);
+    if (!isStunned) expect(shown).toEqual([90, 80]);
+  });
+
+  test.for([
+    ["outside the group", {}, 2],
+    ["that is manual", { manual: true }, 1],
+    ["that is oneTime", { oneTime: true }, 1],
+  ] as const)("%s is left as the owner predicts it", async ([, sync, team]) => {
+    @Synchronized
+    class Rocket extends Dasher {
+      @Synced(0, sync) @Networked(t.uint8(), { to: { group: "team" } }) fuel = 100;
+      fixedUpdate() {
+        if (!this.input.dash || this.fuel === 0) return;
+        this.fuel--;
+        this.position.x++;
+      }
+    }
+    const { world, join, play } = actionGame({ types: { Rocket } });
+    const { peer, timeline, copy } = await join();
+    peer.join("team", team);
+    const real = world.spawn(Rocket, {}, { owner: peer });
+    play(3);
+    const corrections = record(timeline.corrections$);
+    timeline.input(copy(real), "input", { dash: { go: false } });
+    play(5);
+    expect([corrections.values, real.position.x, copy(real).position.x]).toEqual([[], 100, 100]);
   });
 });
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { Entity, Replica, Networked, SceneLoader, Synchronized, t, Timeline } from "tickwire";
+import { defineEvent, Entity, Replica, Networked, SceneLoader, Synchronized, t, Timeline } from "tickwire";
 import { Playback, Recorder, Recording } from "tickwire/recording";
-import { record, seededRandom, VirtualClock } from "tickwire/testing";
+import { record, seededRandom, TestWorld, VirtualClock } from "tickwire/testing";
 import { describe, expect, test } from "vitest";
 import { stepsOf } from "./support/action.js";
 import { withClient } from "./support/setup.js";
@@ -202,4 +202,34 @@ describe("a scene object that is destroyed in a recording", () => {
     playback.play();
     expect([await seek(0.5), replica.connection.status, playback.isPlaying]).toEqual([[[], 0], "closed", false]);
   });
+});
+
+test("playing from the start repeats the first frame's events, and going back there destroys nothing", async () => {
+  @Synchronized
+  class Crate extends Entity {}
+  const Welcome = defineEvent(t.string());
+  const shared = { types: { Crate }, events: { Welcome } };
+  const game = new TestWorld(shared);
+  game.world.scenes.change(1);
+  game.world.peerJoined$.subscribe(() => game.world.emit(Welcome, "hello"));
+  let recorder!: Recorder;
+  await game.join({ setUp: (live) => (recorder = new Recorder(live)) });
+  game.step(5);
+  game.world.scenes.register("a", new Crate());
+  game.step(30);
+  const clock = new VirtualClock();
+  const replica = new Replica({ ...shared, clock });
+  const loader = new SceneLoader(replica, (_, { register }) => void register("a", new Crate()));
+  const [welcomes, destroyed] = [record(replica.on(Welcome)), record(loader.destroyed$)];
+  const reasons = record(replica.despawned$, ({ reason }) => reason);
+  const playback = new Playback(new Recording(recorder.stop()), replica);
+  const wait = async () => {
+    for (let i = 0; i < 20; i++) clock.advance((await Promise.resolve(), 100));
+  };
+  await wait();
+  expect(welcomes.values).toEqual([]);
+  playback.play();
+  await wait();
+  playback.seek(0);
+  expect([welcomes.values, reasons.values, destroyed.values]).toEqual([["hello"], ["hidden"], []]);
 });

@@ -76,3 +76,18 @@ test("watchItems never gives an undefined key, even as the holder and its member
   game.step(2);
   expect(added.values.flat()).toEqual([target.net.id]);
 });
+
+test("a frozen struct loses its dead reference, and is left alone by other despawns", async () => {
+  @Synchronized
+  class Guard extends Entity {
+    @Networked(t.struct({ target: t.ref(() => Entity) })) order: any = Object.freeze({ target: undefined });
+  }
+  const { game, world } = await withClient({ types: { Guard } });
+  const [idle, busy, foe] = [0, 1, 2].map(() => world.spawn(Guard));
+  const { order } = idle;
+  busy.order = Object.freeze({ target: foe });
+  game.step();
+  foe.net.despawn();
+  game.step();
+  expect([idle.order === order, busy.order]).toEqual([true, { target: undefined }]);
+});

@@ -185,3 +185,26 @@ test("two worlds on one server refuse a third path, and leave other listeners th
   socket.emit("error", new Error("read ECONNRESET"));
   client.terminate();
 });
+
+test("a timeout of years does not fire at once", async () => {
+  const authenticate = () => new Promise((resolve) => setTimeout(resolve, 20, true));
+  const { url } = await startServer(startWorld({ timeout: 1e9, authenticate }));
+  expect((await connected(url)).connection.status).toBe("connected");
+});
+
+test("closing does not wait for a router", async () => {
+  let onAsked;
+  const asked = new Promise((resolve) => (onAsked = resolve));
+  const server = await startServer(() => new Promise(() => onAsked()));
+  const refused = expect(connected(server.url)).rejects.toThrow("503");
+  await asked;
+  await server.close();
+  await refused;
+});
+
+test("an auth that is not JSON opens no link", async () => {
+  const links: unknown[] = [];
+  const replica = new Replica({ types: {} });
+  await expect(replica.connect(() => links.push(0) as never, { auth: 1n })).rejects.toThrow("BigInt");
+  expect(links).toEqual([]);
+});

@@ -76,6 +76,8 @@ const gateways = new WeakMap<object, Gateway>();
 
 class Gateway {
   private readonly sockets = new Set<WebSocket>();
+  /** Those for which the router has yet to choose a world. */
+  private readonly waiting = new Set<Duplex>();
   private readonly peers = new Set<Peer>();
   /** One for each size limit, which ws applies before it has buffered a message. */
   private readonly upgraders = new Map<number, WebSocketServer>();
@@ -94,16 +96,20 @@ class Gateway {
     socket.on("error", () => socket.destroy());
     if (!this.serves(request)) {
       const isWanted = this.listeners().some((listener) => gateways.get(listener)?.serves(request) ?? true);
-      return isWanted || socket.writableEnded ? undefined : turnAway(socket, 404);
+      return isWanted ? undefined : turnAway(socket, 404);
     }
-    this.admit(request, socket, head).catch((error: unknown) => {
-      console.error("tickwire: choosing a world for a connection threw", error);
-      turnAway(socket, 500);
-    });
+    this.waiting.add(socket);
+    this.admit(request, socket, head)
+      .catch((error: unknown) => {
+        console.error("tickwire: choosing a world for a connection threw", error);
+        turnAway(socket, 500);
+      })
+      .finally(() => this.waiting.delete(socket));
   };
 
   async close(): Promise<void> {
     this.isClosed = true;
+    for (const socket of this.waiting) turnAway(socket, 503);
     for (const peer of this.peers) peer.close("the server closed");
     const closed = Array.from(
       this.sockets,
@@ -127,6 +133,7 @@ class Gateway {
     if (!URL.canParse(url, "ws://localhost")) return turnAway(socket, 400);
     const world = worlds instanceof World ? worlds : await worlds(new URL(url, "ws://localhost"), request);
     if (!world || this.isClosed) return turnAway(socket, 404);
+    this.waiting.delete(socket);
     this.upgraderFor(world).handleUpgrade(request, socket, head, (webSocket) => {
       this.sockets.add(webSocket);
       webSocket.once("close", () => this.sockets.delete(webSocket));
@@ -171,6 +178,7 @@ function withholdCredentials(headers: IncomingHttpHeaders): void {
 }
 
 function turnAway(socket: Duplex, status: number): void {
+  if (socket.writableEnded) return;
   socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`, () =>
     socket.destroy(),
   );

@@ -199,3 +199,18 @@ export function routeCalls({ Class, procedures }: Blueprint): void {
 export function runBody(entity: Entity, procedure: Procedure, args: readonly unknown[]): unknown {
   return bodies.get(procedure)!.apply(entity, args as unknown[]);
 }
+
+/** Runs it for another side. The failure of a call that it makes in turn is not that of the call which it answers. */
+export function runHandler(entity: Entity, procedure: Procedure, args: readonly unknown[]): unknown {
+  const rethrow = (error: unknown): never => {
+    throw error instanceof CallError
+      ? new Error(`${procedure.name}() failed: ${error.message}`, { cause: error })
+      : error;
+  };
+  try {
+    const result = runBody(entity, procedure, args);
+    return result instanceof Promise ? result.catch(rethrow) : result;
+  } catch (error) {
+    return rethrow(error);
+  }
+}

@@ -1,4 +1,4 @@
-import type { BitWriter } from "./bits.js";
+import { BitWriter } from "./bits.js";
 import { writeCells } from "./cell-codec.js";
 import { MESSAGE_ORDER, Packet } from "./frame-format.js";
 import type { Message } from "./message.js";
@@ -19,4 +19,11 @@ export function finishFrame(out: BitWriter, messages: readonly Message[]): BitWr
   }
   out.flag(false);
   return out;
+}
+
+/** A frame with no state, of the same tick as the last. */
+export function messageFrame(messages: readonly Message[]): Uint8Array {
+  const out = new BitWriter();
+  beginFrame(out, 0);
+  return finishFrame(out, messages).toBytes();
 }

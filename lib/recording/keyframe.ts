@@ -27,8 +27,13 @@ export function holdingsOf({ tick, tables }: Mirror): Holdings {
   };
 }
 
-/** One ordinary frame that takes a reader from what it holds to what a mirror holds. */
-export function keyframe(mirror: Mirror, held: Holdings, messages: readonly Message[]): Uint8Array {
+/** One ordinary frame that takes a reader from what it holds to what a mirror holds. What is gone despawns, unless it `isHidden`. */
+export function keyframe(
+  mirror: Mirror,
+  held: Holdings,
+  messages: readonly Message[],
+  isHidden: (id: number) => boolean = () => false,
+): Uint8Array {
   const out = new BitWriter();
   const writer = new BlockWriter(out);
   beginFrame(out, mirror.tick - held.tick);
@@ -39,11 +44,11 @@ export function keyframe(mirror: Mirror, held: Holdings, messages: readonly Mess
     const isKept = (row: number) => held.ids[index]?.get(wireRows[row]) === ids[row];
     const kept = new Set(rows.filter(isKept).map((row) => wireRows[row]));
     const lists = (chosen: number[]) => [listOf(chosen), listOf(chosen.map((row) => wireRows[row]))] as const;
-    writer.drop(
-      index,
-      "despawned",
-      listOf([...(held.ids[index]?.keys() ?? [])].filter((wireRow) => !kept.has(wireRow))),
-    );
+    const gone = [...(held.ids[index] ?? [])].filter(([wireRow]) => !kept.has(wireRow));
+    for (const reason of ["despawned", "hidden"] as const) {
+      const dropped = gone.filter(([, id]) => isHidden(id) === (reason === "hidden"));
+      writer.drop(index, reason, listOf(dropped.map(([wireRow]) => wireRow)));
+    }
     const encoders = table.blueprint.sections.map((section, at) => new SectionEncoder(table, section, at));
     const [spawned, spawnedOnWire] = lists(rows.filter((row) => !isKept(row)));
     writer.spawn(encoders[0], spawned, (row) => ids[row], spawnedOnWire);

@@ -1,10 +1,12 @@
 import { Channel } from "../protocol/channel.js";
 import { Packet } from "../protocol/frame-format.js";
+import { messageFrame } from "../protocol/frame-writer.js";
 import { encodeJson, PROTOCOL_VERSION } from "../protocol/handshake.js";
 import { describeMismatch } from "../protocol/manifest.js";
 import { Wire } from "../protocol/wire.js";
 import type { Replica } from "../replica/replica.js";
 import { requireArgument } from "../schema/field-type.js";
+import { isKeyedId } from "../state/ids.js";
 import type { Cancel } from "../transport/clock.js";
 import { carriedPair } from "../transport/link-pair.js";
 import { RecordingError } from "./file-format.js";
@@ -96,7 +98,11 @@ export class Playback {
     if (reel.sceneSequence !== sceneSequence) return this.#enterScene();
     const { core } = this.replica;
     core.run(() => core.observers.forEach((observer) => observer.onSeek?.()));
-    if (!this.#isStateOwed) this.#channel.send(keyframe(reel.mirror, held, [...reel.standing, this.#joined()]));
+    if (this.#isStateOwed) return;
+    // A scene object that is not there at this moment may be out of view, or yet to come.
+    const destroyed = reel.destroyedIds();
+    const isHidden = (id: number) => isKeyedId(id) && !destroyed.has(id);
+    this.#channel.send(keyframe(reel.mirror, held, [...reel.standing, this.#joined()], isHidden));
   }
 
   /** Stops for good, and closes the replica. */
@@ -165,6 +171,8 @@ export class Playback {
       this.#isStateOwed = false;
       this.#channel.send(keyframe(reel.mirror, NOTHING_HELD, [...reel.standing, this.#joined()]));
     }
+    if (!core.isLoading && seconds > 0 && this.#time === 0 && reel.opening.length > 0)
+      this.#channel.send(messageFrame(reel.opening));
     if (!core.isLoading) this.#time = Math.min(duration, this.#time + seconds);
     while (reel.position < this.#framesDue() && !core.isLoading && !this.#isStateOwed) {
       reel.moveTo(reel.position + 1);

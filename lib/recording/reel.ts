@@ -2,6 +2,7 @@ import type { Catalog } from "../protocol/catalog.js";
 import type { Message } from "../protocol/message.js";
 import { Mirror } from "../protocol/mirror.js";
 import { NO_SCOPE } from "../schema/field-type.js";
+import { isKeyedId } from "../state/ids.js";
 import { MAX_ROWS, Table } from "../state/table.js";
 import { keyframe, NOTHING_HELD } from "./keyframe.js";
 
@@ -19,6 +20,8 @@ export class Reel {
   /** The messages so far that still hold. The scene's, if there is one, is first. */
   standing: Message[] = [];
   sceneSequence = 0;
+  /** The calls and events of the first frame, where a playback starts. */
+  opening: Message[] = [];
   private readonly bookmarks: { readonly position: number; readonly frame: Uint8Array }[] = [];
   private bytesSinceBookmark = 0;
 
@@ -37,8 +40,17 @@ export class Reel {
   }
 
   readNext(): void {
-    this.read(this.frames[this.position]);
-    this.position++;
+    const messages = this.read(this.frames[this.position]);
+    if (this.position++ > 0) return;
+    const { events, procedures } = this.catalog;
+    const types = new Set<unknown>([...events.values(), ...procedures.map(({ call }) => call)]);
+    this.opening = messages.filter(({ type }) => types.has(type));
+  }
+
+  /** The scene objects that have been destroyed so far. */
+  destroyedIds(): Set<number> {
+    const { destroyed } = this.catalog.messages;
+    return new Set(this.standing.flatMap((it) => (it.type === destroyed ? destroyed.open(it, NO_SCOPE) : [])));
   }
 
   moveTo(position: number): void {
@@ -56,9 +68,10 @@ export class Reel {
     }
   }
 
-  private read(frame: Uint8Array): void {
+  private read(frame: Uint8Array): Message[] {
     const { master, scene, destroyed, sceneSent } = this.catalog.messages;
-    for (const message of this.mirror.read(frame)) {
+    const messages = this.mirror.read(frame);
+    for (const message of messages) {
       const { type } = message;
       if (type === scene) {
         this.sceneSequence = scene.open(message, NO_SCOPE).sequence;
@@ -67,7 +80,12 @@ export class Reel {
       if (type === master || type === sceneSent) this.standing = this.standing.filter((it) => it.type !== type);
       if (type === master || type === sceneSent || type === destroyed) this.standing.push(message);
     }
+    const ids = this.mirror.touched.flatMap(({ ids, departures, reasons }) =>
+      reasons.flatMap((reason, at) => (reason === "despawned" ? ids[departures.rows[at]] : [])).filter(isKeyedId),
+    );
+    if (ids.length > 0) this.standing.push(destroyed.create(ids));
     this.mirror.settle();
+    return messages;
   }
 
   private considerBookmark(): void {

@@ -81,7 +81,8 @@ export class Connection {
   }
 
   onJoined(): void {
-    if (!this.joining) return;
+    // With no welcome, this is still the last connection's frame: a subscriber has connected anew.
+    if (!this.joining || !this.welcome) return;
     this.joining.resolve();
     this.joining = undefined;
     if (this.channel!.isAttached) this.states.next({ status: "connected" });
@@ -143,9 +144,8 @@ export class Connection {
       end();
       wire?.close(reason === undefined ? undefined : { reason });
     };
-    const start = (link: Link): void => {
+    const start = (link: Link, packet: Uint8Array): void => {
       if (isOver) return link.close();
-      const packet = encodeJson(Packet.Hello, hello);
       wire = new Wire(link, {
         onPacket: (answer) => this.receiveAnswer(answer, wire!, end),
         onViolation: (error) => this.fail(error),
@@ -155,9 +155,11 @@ export class Connection {
       wire.listen();
     };
     try {
+      const packet = encodeJson(Packet.Hello, hello);
       const link = this.makeLink();
-      if (link instanceof Promise) link.then(start).catch((error: unknown) => lose(toError(error).message));
-      else start(link);
+      if (link instanceof Promise)
+        link.then((it) => start(it, packet)).catch((error: unknown) => lose(toError(error).message));
+      else start(link, packet);
     } catch (error) {
       lose(toError(error).message);
     }

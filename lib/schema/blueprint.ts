@@ -90,7 +90,10 @@ export class Blueprint {
     this.isShared = typeof this.options.authority === "object";
     this.members = resolveMembers(levels, this.probe);
     this.input = declared.findLast(({ input }) => input)?.input;
-    this.listeners = declared.flatMap(({ listeners }) => listeners);
+    // An override may repeat its base's decorator.
+    this.listeners = declared
+      .flatMap(({ listeners }) => listeners)
+      .filter((a, at, all) => at === all.findIndex((b) => a.method === b.method && a.field === b.field));
     this.procedures = [...new Map(declared.flatMap(({ procedures }) => [...procedures]))]
       .map(([name, options]) => ({ ...options, name }))
       .sort((a, b) => (a.name < b.name ? -1 : 1));

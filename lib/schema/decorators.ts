@@ -1,5 +1,5 @@
 import type { EntityDecorator, MemberDecorator, MethodDecorator } from "./decorator-types.js";
-import { FieldType, isObject } from "./field-type.js";
+import { FieldType, isObject, requireArgument } from "./field-type.js";
 import type { NetworkedOptions, RpcOptions, SyncedOptions, SynchronizedOptions, SyncUnit } from "./options.js";
 import {
   type AnyClass,
@@ -16,7 +16,7 @@ const RESERVED = ["net", "onSpawned", "fixedUpdate", "onDespawned", "constructor
 
 /** Records a member, and returns what is wrong with it as the end of a sentence. */
 type Declare = (declarations: Declarations, name: string) => string | undefined;
-type AnyDecorator = (target: object, key: string, descriptor?: PropertyDescriptor) => void;
+type AnyDecorator = (target: object, key: string, descriptor?: PropertyDescriptor) => unknown;
 
 function memberDecorator(wanted: "data" | "method", declare: Declare): never {
   const decorator = (target: unknown, key: unknown, descriptor?: PropertyDescriptor): void => {
@@ -125,7 +125,11 @@ export function decorate<C extends AnyClass>(
   const prototype = Class.prototype as object;
   for (const [name, decorators] of Object.entries(members)) {
     for (const decorator of [decorators].flat() as AnyDecorator[]) {
-      decorator(prototype, name, Object.getOwnPropertyDescriptor(prototype, name));
+      const result = decorator(prototype, name, Object.getOwnPropertyDescriptor(prototype, name));
+      requireArgument(
+        typeof result !== "function",
+        `${Class.name}.${name} needs its decorator called, as in ${decorator.name}()`,
+      );
     }
   }
   classDecorator?.(Class);

@@ -64,7 +64,12 @@ export function snapFields(entity: Entity, scope: Scope): void {
 export function unshareFields(entity: Entity, blueprint: Blueprint, isNew: boolean): void {
   let seen = isNew ? blueprint.claimed : undefined;
   for (const field of blueprint.stateFields) {
-    if (!field.type.isMutable || field.form !== "field") continue;
-    rewriteFields(entity, [field], (type, value) => unshare(type, value, (seen ??= new WeakSet())));
+    if (!field.type.isMutable) continue;
+    try {
+      rewriteFields(entity, [field], (type, value) => unshare(type, value, (seen ??= new WeakSet())));
+    } catch (error) {
+      // An accessor may not work yet. If it never does, its assignment is reported.
+      if (field.form === "field") throw error;
+    }
   }
 }

@@ -5,6 +5,9 @@ import type { Table } from "./table.js";
 import { Track } from "./track.js";
 import { previousMeta } from "./updates.js";
 
+/** It bounds the memory of a field that is sent only once in a long while. */
+const MOST_EXTRA_DEPTH = 4;
+
 /** Strings and collections have no values in between, so they keep no history. */
 export function isTrackable({ type }: Field): boolean {
   return type.refs.length === 0 && type.columns.every(({ kind }) => kind === "word");
@@ -31,7 +34,14 @@ export class History {
   track(field: Field, tick: number): Track {
     let track = this.tracks[field.position];
     if (track) return track;
-    track = this.tracks[field.position] = new Track(this.table, field, this.depth, this.scope);
+    // A slow field is shown a whole period late, and each sync out of turn in that time takes a slot too.
+    const depth = Math.max(this.depth, this.periodAt(field, this.periods[0] ?? 1) + this.depth / 2);
+    track = this.tracks[field.position] = new Track(
+      this.table,
+      field,
+      Math.min(depth, this.depth * MOST_EXTRA_DEPTH),
+      this.scope,
+    );
     this.table.alive.forEach((row) => this.startRow(track, row, tick));
     return track;
   }
@@ -73,9 +83,12 @@ export class History {
     track.start(row, tick, this.periodOf(track.field, row));
   }
 
-  // A field can go out only on a tick on which its entity syncs.
   private periodOf(field: Field, row: number): number {
-    const entityPeriod = this.table.metaOf(row).period || (this.periods[0] ?? 1);
+    return this.periodAt(field, this.table.metaOf(row).period || (this.periods[0] ?? 1));
+  }
+
+  // A field can go out only on a tick on which its entity syncs.
+  private periodAt(field: Field, entityPeriod: number): number {
     return Math.ceil((this.periods[1 + field.position] ?? 1) / entityPeriod) * entityPeriod;
   }
 }

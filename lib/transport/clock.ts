@@ -8,10 +8,13 @@ export interface Clock {
   after(milliseconds: number, callback: () => void, keepsAlive?: boolean): Cancel;
 }
 
+/** About 24 days. A timer that is set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export const systemClock: Clock = {
   now: () => performance.now(),
   after(milliseconds, callback, keepsAlive) {
-    const timer = setTimeout(callback, milliseconds);
+    const timer = setTimeout(callback, Math.min(milliseconds, LONGEST_TIMER_MS));
     // Only Node's timers have this.
     if (!keepsAlive) (timer as { unref?: () => void }).unref?.();
     return () => clearTimeout(timer);

@@ -1,5 +1,5 @@
 import { Observable, Subject } from "rxjs";
-import { CallError, failedCall, PendingCalls, respond, runBody } from "../protocol/calls.js";
+import { CallError, failedCall, PendingCalls, respond, runBody, runHandler } from "../protocol/calls.js";
 import type { CallMessage, EventType, ProcedureMessages } from "../protocol/catalog.js";
 import type { Message } from "../protocol/message.js";
 import type { Procedure } from "../schema/blueprint.js";
@@ -69,7 +69,10 @@ export class Calls {
 
   /** Takes the events that have yet to go to a peer that is being closed. */
   eventsFor(session: Session): Message[] {
-    const due = this.deliveries.filter(({ to }) => to?.includes(session) ?? true).map(({ message }) => message);
+    // A peer that is turned away as it joins has no claim to what was emitted to all.
+    const due = this.deliveries
+      .filter(({ to }) => to?.includes(session) ?? session.lastFrameTick > 0)
+      .map(({ message }) => message);
     const types = new Set(this.core.catalog.events.values());
     return [...session.outbox.take(session.views), ...due].filter(({ type }) => types.has(type));
   }
@@ -105,7 +108,7 @@ export class Calls {
     }
     if (procedure.from !== "anyone" && entity.net.ownerId !== session.id)
       throw new Refusal("only the entity's owner may call it");
-    return author ? this.send(entity, messages, args, session) : runBody(entity, procedure, [...args, session.peer]);
+    return author ? this.send(entity, messages, args, session) : runHandler(entity, procedure, [...args, session.peer]);
   }
 
   private send(

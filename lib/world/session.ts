@@ -1,8 +1,8 @@
-import { BitWriter, malformed, ProtocolError, Slab } from "../protocol/bits.js";
+import { malformed, ProtocolError, Slab } from "../protocol/bits.js";
 import { PendingCalls, type Responder } from "../protocol/calls.js";
 import type { Catalog } from "../protocol/catalog.js";
 import { Channel, type ChannelListener } from "../protocol/channel.js";
-import { beginFrame, finishFrame } from "../protocol/frame-writer.js";
+import { messageFrame } from "../protocol/frame-writer.js";
 import type { Hello } from "../protocol/handshake.js";
 import type { Message } from "../protocol/message.js";
 import { allFinite } from "../schema/cells.js";
@@ -113,9 +113,7 @@ export class Session implements ChannelListener, Responder {
     const events = this.core.calls.eventsFor(this);
     if (events.length === 0) return;
     this.sendFrame();
-    const out = new BitWriter();
-    beginFrame(out, 0);
-    this.channel.send(finishFrame(out, events).toBytes());
+    this.channel.send(messageFrame(events));
   }
 
   close(reason: string): void {

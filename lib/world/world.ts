@@ -77,6 +77,7 @@ export class World<Data = unknown, SceneData = unknown> extends Side {
 
   /** Steps at `tickRate`, without drift, until `stop`. */
   start(): void {
+    if (this.core.closeReason !== undefined) return;
     this.stopLoop ??= startLoop(this.core.settings.clock, this.tickRate, () => this.core.step("log"));
   }
 

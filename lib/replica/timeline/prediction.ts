@@ -24,7 +24,7 @@ export class Prediction {
   private readonly fields: readonly Field[];
   private readonly firstColumn: number;
   private last: Cell[];
-  /** The world confirms no tick of these, and sends them as it does to the rest of their group. */
+  /** The world sends these as it does to the rest of their group, and not with each tick's confirmation. */
   private readonly groupFields: readonly Field[];
   /** The first tick since the last rollback that left one of them other than the world sent it. */
   private aheadSince = Infinity;
@@ -32,6 +32,8 @@ export class Prediction {
   constructor(
     readonly entity: Entity,
     private readonly store: Store,
+    /** Whether the row has a group's field as of the last frame. No other can roll back. */
+    private readonly isKeptUp: (field: Field) => boolean,
   ) {
     const { blueprint } = entity.net.table;
     this.buffer = new InputBuffer(blueprint);
@@ -68,7 +70,8 @@ export class Prediction {
       cells.forEach((cell, at) => (state[field.firstColumn - this.firstColumn + at] = cell));
     }
     this.current!.state = this.last = state;
-    if (tick < this.aheadSince && !this.groupFields.every((field) => this.isAsSent(field))) this.aheadSince = tick;
+    if (tick < this.aheadSince && !this.groupFields.every((field) => !this.isKeptUp(field) || this.isAsSent(field)))
+      this.aheadSince = tick;
   }
 
   /** Whether a group's field was predicted to change at or before this tick. */
@@ -90,7 +93,8 @@ export class Prediction {
     const { entity, store } = this;
     const { table, row } = entity.net;
     unshareFields(entity, table.blueprint, false);
-    for (const field of [...this.fields, ...this.groupFields]) assign(entity, field, table.load(row, field), store);
+    for (const field of [...this.fields, ...this.groupFields.filter(this.isKeptUp)])
+      assign(entity, field, table.load(row, field), store);
     this.aheadSince = Infinity;
     // Equal cells can hide a value that is not rounded yet.
     snapFields(entity, store);

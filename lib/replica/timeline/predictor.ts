@@ -1,4 +1,5 @@
 import { Subject } from "rxjs";
+import type { Field } from "../../schema/blueprint.js";
 import { unshareFields } from "../../state/assign.js";
 import type { Entity } from "../../state/entity.js";
 import { VIEW_LAG_SCALE } from "../../state/input-buffer.js";
@@ -37,7 +38,7 @@ export class Predictor {
     if (!table.blueprint.input || isOwn === (prediction !== undefined)) return;
     population.tableOf(entity).simulated.toggle(row, isOwn);
     if (isOwn) {
-      this.predictions.set(entity, new Prediction(entity, store));
+      this.predictions.set(entity, new Prediction(entity, store, (field) => this.isSentEachTick(entity, field)));
       return tickerOf(this.core).wake();
     }
     this.predictions.delete(entity);
@@ -82,7 +83,7 @@ export class Predictor {
     let isKnown = true;
     for (const [entity, prediction] of this.predictions) {
       const fields = prediction.confirm(tick);
-      if (!fields || prediction.isAheadOfGroups(tick - this.longestWait(entity))) isKnown = false;
+      if (!fields || prediction.isAheadOfGroups(tick)) isKnown = false;
       if (fields?.length) corrections.push({ entity, tick, fields });
       const { table, row } = entity.net;
       const { teleports } = table.metaOf(row);
@@ -103,10 +104,13 @@ export class Predictor {
     this.tick = 0;
   }
 
-  /** The most ticks that a rate can hold a change of the entity back. */
-  private longestWait({ net }: Entity): number {
-    const [period = 1, ...fieldPeriods] = this.core.connection.welcome?.periods[net.table.type.index] ?? [];
-    return (net.meta.period || period) + Math.max(1, ...fieldPeriods) - 2;
+  private isSentEachTick({ net }: Entity, { sync, position, to }: Field): boolean {
+    const { type, blueprint } = net.table;
+    const periods = this.core.connection.welcome?.periods[type.index] ?? [];
+    const isRated = (net.meta.period || periods[0]) > 1 || periods[1 + position] > 1;
+    const section = blueprint.sections.findIndex((it) => it.to === to);
+    const isOptedOut = sync.oneTime || sync.manual || blueprint.options.manual;
+    return !isRated && !isOptedOut && this.core.mirror.tableAt(type.index).holds(net.row, section);
   }
 
   private replay(from: number): void {

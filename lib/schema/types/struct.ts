@@ -11,6 +11,7 @@ import {
   type ValueOf,
   type Visitor,
 } from "../field-type.js";
+import { unshare } from "../rewrite.js";
 
 type Parts = Record<string, unknown>;
 export type Shape = Record<string, FieldType>;
@@ -68,12 +69,16 @@ export class StructType<T> extends FieldType<T> {
   }
 
   override mapParts(value: unknown, visit: Visitor): unknown {
-    if (isObject(value)) {
-      for (const { name, type } of this.members) {
-        assign(value, name, value[name], visit(type, value[name]));
-      }
+    if (!isObject(value)) return value;
+    let target = value;
+    for (const { name, type } of this.members) {
+      const part = target[name];
+      const next = visit(type, part);
+      if (Object.is(part, next)) continue;
+      if (Object.isFrozen(target)) target = this.copy(target) as Parts;
+      target[name] = next;
     }
-    return value;
+    return target;
   }
 
   override nudge(base: Parts, from: Parts, to: Parts, amount: number, out: unknown): Parts {
@@ -123,5 +128,17 @@ export function struct(shape: Shape, Class?: new () => object): FieldType {
   requireArgument(names.length > 0, "t.struct needs at least one member");
   requireArgument(!names.includes("__proto__"), "t.struct cannot have a member named __proto__");
   for (const name of names) requireType(shape[name], `The member ${name} of t.struct`);
-  return new StructType(shape, Class && (() => new Class()));
+  const type: FieldType = new StructType(shape, Class && (() => create()));
+  const create =
+    Class && names.some((name) => shape[name].isMutable) ? unsharedInstances(type, Class) : () => new Class!();
+  return type;
+}
+
+/** A new instance is patched in place, so it must not hold the very constants that its class starts each with. */
+function unsharedInstances(type: FieldType, Class: new () => object): () => object {
+  let claimed: WeakSet<object> | undefined;
+  return () => {
+    if (!claimed) unshare(type, new Class(), (claimed = new WeakSet()));
+    return unshare(type, new Class(), claimed) as object;
+  };
 }
