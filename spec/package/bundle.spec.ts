@@ -35,5 +35,5 @@ test("the first program's client bundles no world code, and nothing that it does
   const { length } = gzipSync(client, { level: 9 });
   console.log(`The client is ${length} bytes, gzipped.`);
   // This catches growth. The target is 25 kB, which the client does not reach.
-  expect(length).toBeLessThan(38_500);
+  expect(length).toBeLessThan(38_000);
 });
