@@ -285,13 +285,18 @@ test("a handler's own failed call is its fault, and not the caller's", async () 
     override async knock() {
       return String(await this.ask());
     }
+    override async ask(): Promise<number> {
+      throw new Refusal("not now");
+    }
   }
   const { game, world, client } = await withClient({ types: { Door: Gate } });
   const errors = record(world.errors$, ({ message }) => message);
-  const gate = world.spawn(Gate);
+  const [orphan, owned] = [world.spawn(Gate), world.spawn(Gate, {}, { owner: client.peer })];
   game.step();
-  await expect(game.until(copyOf<Door>(client, gate).knock(3))).rejects.toMatchObject({ code: "failed" });
-  expect(errors.values).toEqual(["knock() failed: Door.ask(): the entity has no owner"]);
+  for (const gate of [orphan, owned])
+    await expect(game.until(copyOf<Door>(client, gate).knock(3))).rejects.toMatchObject({ code: "failed" });
+  // That there is no owner to ask is ordinary play.
+  expect(errors.values).toEqual(["A handler's call failed. Door.ask(): not now"]);
 });
 
 test("an event in the joining frame can send the replica on to another world", async () => {

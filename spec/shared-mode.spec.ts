@@ -321,3 +321,25 @@ test("an owner's tick comes back to the world's after that has lost time, and ne
   expect(Math.abs(lead() - usual)).toBeLessThanOrEqual(2);
   expect(ticks).toEqual(ticks.toSorted((a, b) => a - b));
 });
+
+test("a custom value that is a frozen constant stays when a client takes the entity, in a field or an accessor", async () => {
+  const weapons = ["fist", "bow"].map((name, id) => Object.freeze({ id, name }));
+  const weapon = t.custom({ name: "weapon", wire: t.uint8(), encode: (it: any) => it.id, decode: (id) => weapons[id] });
+  const taken: unknown[] = [];
+  @Synchronized({ authority: ownerAuthority })
+  class Archer extends Entity {
+    @Networked(weapon) left = weapons[0];
+    #right = weapons[0];
+    @Networked(weapon) get right() {
+      return this.#right;
+    }
+    set right(value) {
+      taken.push((this.#right = value).name);
+    }
+  }
+  const { game, world, client, peer } = await withClient({ types: { Archer } });
+  const real = world.spawn(Archer, { left: weapons[1], right: weapons[1] }, { owner: peer });
+  await game.settle();
+  for (const { left, right } of [real, copyOf(client, real)]) expect([left.name, right.name]).toEqual(["bow", "bow"]);
+  expect(new Set(taken)).toEqual(new Set(["bow"]));
+});

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect, createServer as createTcpServer, type Socket } from "node:net";
 import { filter, firstValueFrom } from "rxjs";
-import { Entity, Networked, Replica, Synchronized, t, webSocketLink, World } from "tickwire";
+import { Entity, linkPair, Networked, Replica, Synchronized, t, webSocketLink, World } from "tickwire";
 import { serve } from "tickwire/node";
 import { record } from "tickwire/testing";
 import { expect, onTestFinished, test } from "vitest";
@@ -202,9 +202,9 @@ test("closing does not wait for a router", async () => {
   await refused;
 });
 
-test("an auth that is not JSON opens no link", async () => {
-  const links: unknown[] = [];
-  const replica = new Replica({ types: {} });
-  await expect(replica.connect(() => links.push(0) as never, { auth: 1n })).rejects.toThrow("BigInt");
-  expect(links).toEqual([]);
+test("an auth that is not JSON leaves no link open", async () => {
+  const [ours, theirs] = linkPair();
+  const closed = new Promise<void>((complete) => theirs.message$.subscribe({ complete }));
+  await expect(new Replica({ types: {} }).connect(ours, { auth: 1n })).rejects.toThrow("BigInt");
+  await expect(closed).resolves.toBeUndefined();
 });

@@ -40,6 +40,11 @@ class Outcome<T> extends Promise<T> {
   }
 }
 
+/** That the entity or the other side went away is ordinary play. */
+function isOrdinary(error: unknown): boolean {
+  return error instanceof CallError && (error.code === "despawned" || error.code === "disconnected");
+}
+
 export function outcome<T>(
   report: (error: unknown) => void,
   start: ConstructorParameters<typeof Promise<T>>[0],
@@ -48,9 +53,7 @@ export function outcome<T>(
   void Promise.prototype.then.call(promise, undefined, async (error: unknown) => {
     // An `await` subscribes a turn or two later, which can be after a call that failed at once.
     for (let turn = 0; turn < 4; turn++) await Promise.resolve();
-    // That the entity or the other side went away is ordinary play.
-    const isOrdinary = error instanceof CallError && (error.code === "despawned" || error.code === "disconnected");
-    if (!promise.isAwaited && !isOrdinary) report(error);
+    if (!promise.isAwaited && !isOrdinary(error)) report(error);
   });
   return promise;
 }
@@ -165,11 +168,19 @@ export function respond(
   };
   try {
     const result = run();
-    if (result instanceof Promise) result.then(succeed, fail);
+    // An Outcome is a call that was passed on, and fails as this one does. Any other promise is a handler's.
+    if (result instanceof Outcome) result.then(succeed, fail);
+    else if (result instanceof Promise) result.then(succeed, (error: unknown) => fail(asHandlersFault(error)));
     else succeed(result);
   } catch (error) {
     fail(error);
   }
+}
+
+/** The failure of a call that a handler makes is not that of the call which it answers. */
+function asHandlersFault(error: unknown): unknown {
+  if (isOrdinary(error)) return new CallError("failed", "a call that its handler made came to nothing");
+  return error instanceof CallError ? new Error(`A handler's call failed. ${error.message}`, { cause: error }) : error;
 }
 
 type Method = (this: Entity, ...args: unknown[]) => unknown;
@@ -198,19 +209,4 @@ export function routeCalls({ Class, procedures }: Blueprint): void {
 /** Runs an RPC's own code, here. */
 export function runBody(entity: Entity, procedure: Procedure, args: readonly unknown[]): unknown {
   return bodies.get(procedure)!.apply(entity, args as unknown[]);
-}
-
-/** Runs it for another side. The failure of a call that it makes in turn is not that of the call which it answers. */
-export function runHandler(entity: Entity, procedure: Procedure, args: readonly unknown[]): unknown {
-  const rethrow = (error: unknown): never => {
-    throw error instanceof CallError
-      ? new Error(`${procedure.name}() failed: ${error.message}`, { cause: error })
-      : error;
-  };
-  try {
-    const result = runBody(entity, procedure, args);
-    return result instanceof Promise ? result.catch(rethrow) : result;
-  } catch (error) {
-    return rethrow(error);
-  }
 }

@@ -144,22 +144,20 @@ export class Connection {
       end();
       wire?.close(reason === undefined ? undefined : { reason });
     };
-    const start = (link: Link, packet: Uint8Array): void => {
+    const start = (link: Link): void => {
       if (isOver) return link.close();
       wire = new Wire(link, {
         onPacket: (answer) => this.receiveAnswer(answer, wire!, end),
         onViolation: (error) => this.fail(error),
         onLost: lose,
       });
-      wire.send(packet);
+      wire.send(encodeJson(Packet.Hello, hello));
       wire.listen();
     };
     try {
-      const packet = encodeJson(Packet.Hello, hello);
       const link = this.makeLink();
-      if (link instanceof Promise)
-        link.then((it) => start(it, packet)).catch((error: unknown) => lose(toError(error).message));
-      else start(link, packet);
+      if (link instanceof Promise) link.then(start).catch((error: unknown) => lose(toError(error).message));
+      else start(link);
     } catch (error) {
       lose(toError(error).message);
     }

@@ -1,4 +1,4 @@
-import { CallError, failedCall, respond, type Responder, routeCalls, runBody, runHandler } from "../protocol/calls.js";
+import { CallError, failedCall, respond, type Responder, routeCalls, runBody } from "../protocol/calls.js";
 import type { CallMessage, Catalog, ProcedureMessages } from "../protocol/catalog.js";
 import type { Procedure } from "../schema/blueprint.js";
 import type { Scope } from "../schema/field-type.js";
@@ -64,6 +64,6 @@ export class Procedures {
         ? new Refusal("its authority has changed")
         : new CallError("despawned", "the entity is gone");
     }
-    return runHandler(entity, procedure, [...args, peerId === 0 ? undefined : { id: peerId }]);
+    return runBody(entity, procedure, [...args, peerId === 0 ? undefined : { id: peerId }]);
   }
 }

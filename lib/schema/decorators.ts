@@ -18,6 +18,8 @@ const RESERVED = ["net", "onSpawned", "fixedUpdate", "onDespawned", "constructor
 type Declare = (declarations: Declarations, name: string) => string | undefined;
 type AnyDecorator = (target: object, key: string, descriptor?: PropertyDescriptor) => unknown;
 
+const memberDecorators = new WeakSet<object>();
+
 function memberDecorator(wanted: "data" | "method", declare: Declare): never {
   const decorator = (target: unknown, key: unknown, descriptor?: PropertyDescriptor): void => {
     const context = isObject(key) ? (key as unknown as ClassMemberDecoratorContext) : undefined;
@@ -38,6 +40,7 @@ function memberDecorator(wanted: "data" | "method", declare: Declare): never {
     const Class = (isStatic ? target : (target as object).constructor) as AnyClass;
     checkLevels([...levelsOf(Object.getPrototypeOf(Class)), { className: Class.name, declarations }]);
   };
+  memberDecorators.add(decorator);
   return decorator as never;
 }
 
@@ -127,7 +130,7 @@ export function decorate<C extends AnyClass>(
     for (const decorator of [decorators].flat() as AnyDecorator[]) {
       const result = decorator(prototype, name, Object.getOwnPropertyDescriptor(prototype, name));
       requireArgument(
-        typeof result !== "function",
+        !memberDecorators.has(result as object),
         `${Class.name}.${name} needs its decorator called, as in ${decorator.name}()`,
       );
     }

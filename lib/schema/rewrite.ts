@@ -12,15 +12,27 @@ export function snap(type: FieldType, value: unknown, scope: Scope): unknown {
   return cells ? type.read(cells, 0, value, scope) : value;
 }
 
+interface Seen {
+  has(value: object): boolean;
+  add(value: object): unknown;
+}
+
+const EVERYTHING: Seen = { has: () => true, add() {} };
+
+export function deepCopy(type: FieldType, value: unknown): unknown {
+  return unshare(type, value, EVERYTHING);
+}
+
 /**
  * Copies each object in a value that is frozen or already in `seen`. Patching an object that two
  * fields or entities share would write one's value into the other.
  */
-export function unshare(type: FieldType, value: unknown, seen: WeakSet<object>): unknown {
+export function unshare(type: FieldType, value: unknown, seen: Seen): unknown {
   if (!type.isMutable || !isObject(value)) return value;
   let own: unknown = value;
   const isWrapper = type.description[0] === "optional";
   if (!isWrapper && (seen.has(value) || Object.isFrozen(value))) own = type.copy(value);
-  if (!isWrapper && isObject(own)) seen.add(own);
+  if (!isWrapper) seen.add(value);
+  if (!isWrapper && own !== value && isObject(own)) seen.add(own);
   return type.mapParts(own, (inner, part) => unshare(inner, part, seen));
 }

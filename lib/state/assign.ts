@@ -1,7 +1,7 @@
 import type { Blueprint, Field } from "../schema/blueprint.js";
 import type { Cell } from "../schema/cells.js";
 import type { Scope } from "../schema/field-type.js";
-import { snap, unshare } from "../schema/rewrite.js";
+import { deepCopy, snap, unshare } from "../schema/rewrite.js";
 import type { Entity } from "./entity.js";
 
 type Fields = Record<string, unknown>;
@@ -29,7 +29,9 @@ export function assign(entity: Entity, field: Field, cells: ArrayLike<Cell>, sco
     return;
   }
   const current = type.isMutable ? valueOf(entity, field) : undefined;
-  const value = type.read(cells, 0, current, scope);
+  // An accessor may not work before now, so `unshareFields` has left it alone.
+  const isConstant = form === "accessor" && (current === field.initial || Object.isFrozen(current));
+  const value = type.read(cells, 0, isConstant ? deepCopy(type, current) : current, scope);
   if (!type.isMutable || value !== current || form === "accessor") setValue(entity, field, value);
 }
 
@@ -64,12 +66,7 @@ export function snapFields(entity: Entity, scope: Scope): void {
 export function unshareFields(entity: Entity, blueprint: Blueprint, isNew: boolean): void {
   let seen = isNew ? blueprint.claimed : undefined;
   for (const field of blueprint.stateFields) {
-    if (!field.type.isMutable) continue;
-    try {
-      rewriteFields(entity, [field], (type, value) => unshare(type, value, (seen ??= new WeakSet())));
-    } catch (error) {
-      // An accessor may not work yet. If it never does, its assignment is reported.
-      if (field.form === "field") throw error;
-    }
+    if (!field.type.isMutable || field.form !== "field") continue;
+    rewriteFields(entity, [field], (type, value) => unshare(type, value, (seen ??= new WeakSet())));
   }
 }

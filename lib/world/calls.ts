@@ -1,5 +1,5 @@
 import { Observable, Subject } from "rxjs";
-import { CallError, failedCall, PendingCalls, respond, runBody, runHandler } from "../protocol/calls.js";
+import { CallError, failedCall, PendingCalls, respond, runBody } from "../protocol/calls.js";
 import type { CallMessage, EventType, ProcedureMessages } from "../protocol/catalog.js";
 import type { Message } from "../protocol/message.js";
 import type { Procedure } from "../schema/blueprint.js";
@@ -108,7 +108,7 @@ export class Calls {
     }
     if (procedure.from !== "anyone" && entity.net.ownerId !== session.id)
       throw new Refusal("only the entity's owner may call it");
-    return author ? this.send(entity, messages, args, session) : runHandler(entity, procedure, [...args, session.peer]);
+    return author ? this.send(entity, messages, args, session) : runBody(entity, procedure, [...args, session.peer]);
   }
 
   private send(

@@ -1,5 +1,5 @@
 import type { Cell } from "../cells.js";
-import { FieldType, Misfit, requireType, type Scope, type Writable } from "../field-type.js";
+import { FieldType, Misfit, NO_SCOPE, requireType, type Scope, type Writable } from "../field-type.js";
 
 export interface CustomType<T, Wire> {
   /** Both sides must agree on it: it is part of the layout hash. */
@@ -35,9 +35,14 @@ export class ConvertedType<T, Wire> extends FieldType<T> {
     return decode(wire.read(cells, at, undefined, scope), current as T | undefined);
   }
 
-  // Only its own `decode` knows how to make such a value, and does so when given none.
-  override copy(): undefined {
-    return undefined;
+  // Only its own `decode` knows how to make such a value. With none to patch, a later read has it make one.
+  override copy(value: object): unknown {
+    const cells = this.refs.length === 0 ? this.flatten(value, NO_SCOPE) : undefined;
+    try {
+      return cells && this.read(cells, 0, undefined, NO_SCOPE);
+    } catch {
+      return undefined;
+    }
   }
 
   override nudge(base: T, from: T, to: T, amount: number, out: unknown): T {

@@ -136,9 +136,14 @@ export function struct(shape: Shape, Class?: new () => object): FieldType {
 
 /** A new instance is patched in place, so it must not hold the very constants that its class starts each with. */
 function unsharedInstances(type: FieldType, Class: new () => object): () => object {
-  let claimed: WeakSet<object> | undefined;
+  const constants = new WeakSet<object>();
+  // Unknown until a probe and one more instance are built. Most classes have none, and pay nothing after that.
+  let hasConstants: boolean | undefined;
+  const seen = { has: (part: object) => constants.has(part) && (hasConstants = true), add() {} };
   return () => {
-    if (!claimed) unshare(type, new Class(), (claimed = new WeakSet()));
-    return unshare(type, new Class(), claimed) as object;
+    if (hasConstants === false) return new Class();
+    if (hasConstants === undefined) unshare(type, new Class(), constants);
+    hasConstants ??= false;
+    return unshare(type, new Class(), seen) as object;
   };
 }
