@@ -80,10 +80,10 @@ export class Reel {
       if (type === master || type === sceneSent) this.standing = this.standing.filter((it) => it.type !== type);
       if (type === master || type === sceneSent || type === destroyed) this.standing.push(message);
     }
-    const ids = this.mirror.touched.flatMap(({ ids, departures, reasons }) =>
+    const destroyedIds = this.mirror.touched.flatMap(({ ids, departures, reasons }) =>
       reasons.flatMap((reason, at) => (reason === "despawned" ? ids[departures.rows[at]] : [])).filter(isKeyedId),
     );
-    if (ids.length > 0) this.standing.push(destroyed.create(ids));
+    if (destroyedIds.length > 0) this.standing.push(destroyed.create(destroyedIds));
     this.mirror.settle();
     return messages;
   }

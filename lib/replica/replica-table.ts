@@ -81,7 +81,7 @@ export class ReplicaTable {
   /** Undefined for a class that no client can simulate. */
   private get exemptRows(): Int32Array | undefined {
     const { blueprint, rowWords } = this.table;
-    return blueprint.isShared || blueprint.input ? this.simulated.reserve(rowWords) : undefined;
+    return blueprint.isRunByOwner ? this.simulated.reserve(rowWords) : undefined;
   }
 
   private readonly take: OtherField = (entity, row, field) => {

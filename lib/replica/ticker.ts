@@ -4,7 +4,7 @@ import type { ReplicaCore } from "./core.js";
 /** Further behind than this, as after a tab was asleep, the ticks in between are not run. */
 const MAX_LATE_TICKS = 8;
 /** Further ahead of the frames than this, the world has lost time. The ticks then run a fifth slower until they agree. */
-const MAX_LEAD_SECONDS = 0.25;
+const LOST_TIME_SECONDS = 0.25;
 const SLOWING = 0.2;
 
 /** What a Timeline adds to a replica's own ticks. */
@@ -73,7 +73,7 @@ export class Ticker {
     // Only frames that come tell of the world's pace: without any, it may just be the link that stands still.
     const arrived = store.tick - this.lastFrameTick;
     this.lastFrameTick = store.tick;
-    if (arrived > 0) this.isSlowing = lead > (this.isSlowing ? 1 : 1 + MAX_LEAD_SECONDS * store.tickRate);
+    if (arrived > 0) this.isSlowing = lead > (this.isSlowing ? 1 : 1 + LOST_TIME_SECONDS * store.tickRate);
     if (lead < -1) this.offset = store.tick - now;
     else if (arrived > 0 && this.isSlowing) this.offset -= Math.min(lead, arrived * SLOWING);
     return now + this.offset;

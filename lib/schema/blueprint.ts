@@ -107,6 +107,11 @@ export class Blueprint {
     this.checkNames();
   }
 
+  /** An owner runs its own entities of this class: it writes them, or predicts them. */
+  get isRunByOwner(): boolean {
+    return this.isShared || this.input !== undefined;
+  }
+
   field(name: string): Field {
     const field = this.fieldsByName.get(name);
     if (!field) throw new TypeError(`${this.Class.name}.${name} is not a replicated field`);

@@ -30,9 +30,11 @@ export function deepCopy(type: FieldType, value: unknown): unknown {
 export function unshare(type: FieldType, value: unknown, seen: Seen): unknown {
   if (!type.isMutable || !isObject(value)) return value;
   let own: unknown = value;
-  const isWrapper = type.description[0] === "optional";
-  if (!isWrapper && (seen.has(value) || Object.isFrozen(value))) own = type.copy(value);
-  if (!isWrapper) seen.add(value);
-  if (!isWrapper && own !== value && isObject(own)) seen.add(own);
+  // An optional's value is that of its inner type, which deals with it.
+  if (type.description[0] !== "optional") {
+    if (seen.has(value) || Object.isFrozen(value)) own = type.copy(value);
+    seen.add(value);
+    if (own !== value && isObject(own)) seen.add(own);
+  }
   return type.mapParts(own, (inner, part) => unshare(inner, part, seen));
 }

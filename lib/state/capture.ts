@@ -96,7 +96,7 @@ export class Capture {
   }
 
   /** Has these fields skip their rates this tick. A pause or `manual` still holds them. */
-  hurry(row: number, fields: readonly Field[]): void {
+  hurry(row: number, fields = this.table.blueprint.stateFields): void {
     if (!this.mayWait(row) || this.fresh.has(row)) return;
     for (const field of fields) addTo(this.hurried, row, field);
     this.flag(row, 0);

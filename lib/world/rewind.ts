@@ -40,8 +40,7 @@ export class Rewind {
     if (!history) throw new TypeError(`${type} keeps no history: give it @Synchronized({ rewind: true })`);
     const isNew = row < 0 || this.core.tableOf(target).capture.fresh.has(row);
     // What the viewer simulates itself, it does not see late.
-    const isViewers =
-      target.net.ownerId === viewerId && (table.blueprint.isShared || table.blueprint.input !== undefined);
+    const isViewers = target.net.ownerId === viewerId && table.blueprint.isRunByOwner;
     if (isNew || isViewers || !isTrackable(field)) return valueOf(target, field);
     const track = history.track(field, store.tick);
     return track.sample(row, track.momentOf(row, Math.max(viewTick, store.tick - this.maxTicks)), undefined);

@@ -109,7 +109,7 @@ export class Authoring {
 
   /** Has the next frame, which is the last, take what rates hold back. */
   hurry(): void {
-    for (const { capture, row } of this.entities.values()) capture.hurry(row, capture.table.blueprint.stateFields);
+    for (const { capture, row } of this.entities.values()) capture.hurry(row);
   }
 
   /** The entity for a row that has arrived, if it is this client's own spawn. Null if that is gone. */

@@ -42,9 +42,8 @@ export class OutgoingTable {
     return row;
   }
 
-  /** Sends the row's last changes, and then its end. */
+  /** Sends the row's end after the next frame's changes. */
   end(row: number, reason: "despawned" | "hidden"): void {
-    this.capture.flushLast(row);
     this.ending[reason].add(row);
     if (reason === "hidden") this.silent.add(row);
   }

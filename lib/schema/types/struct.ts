@@ -29,7 +29,7 @@ export class StructType<T> extends FieldType<T> {
 
   constructor(
     shape: Shape,
-    private readonly create: () => object = plainObjects(),
+    private readonly create: (type: FieldType) => object = plainObjects(),
     description?: Description,
   ) {
     const entries = Object.entries(shape);
@@ -91,7 +91,7 @@ export class StructType<T> extends FieldType<T> {
   }
 
   private reuse(current: unknown): Parts {
-    return isObject(current) ? current : (this.create() as Parts);
+    return isObject(current) ? current : (this.create(this) as Parts);
   }
 }
 
@@ -128,19 +128,18 @@ export function struct(shape: Shape, Class?: new () => object): FieldType {
   requireArgument(names.length > 0, "t.struct needs at least one member");
   requireArgument(!names.includes("__proto__"), "t.struct cannot have a member named __proto__");
   for (const name of names) requireType(shape[name], `The member ${name} of t.struct`);
-  const type: FieldType = new StructType(shape, Class && (() => create()));
-  const create =
-    Class && names.some((name) => shape[name].isMutable) ? unsharedInstances(type, Class) : () => new Class!();
-  return type;
+  if (!Class) return new StructType(shape);
+  const hasObjects = names.some((name) => shape[name].isMutable);
+  return new StructType(shape, hasObjects ? unsharedInstances(Class) : () => new Class());
 }
 
 /** A new instance is patched in place, so it must not hold the very constants that its class starts each with. */
-function unsharedInstances(type: FieldType, Class: new () => object): () => object {
+function unsharedInstances(Class: new () => object): (type: FieldType) => object {
   const constants = new WeakSet<object>();
   // Unknown until a probe and one more instance are built. Most classes have none, and pay nothing after that.
   let hasConstants: boolean | undefined;
   const seen = { has: (part: object) => constants.has(part) && (hasConstants = true), add() {} };
-  return () => {
+  return (type) => {
     if (hasConstants === false) return new Class();
     if (hasConstants === undefined) unshare(type, new Class(), constants);
     hasConstants ??= false;

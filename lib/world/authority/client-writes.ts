@@ -85,11 +85,7 @@ export class ClientWrites {
   receiveDespawn(session: Session, id: number): void {
     const entity = this.core.store.find(id);
     if (!entity || session.closeReason !== undefined) return;
-    const reason = this.core.scenes.isGlobal(entity)
-      ? "a global instance lasts as long as the world"
-      : this.authorOf(entity) === session
-        ? this.judge(session, "despawn", entity)
-        : "it is no longer this client's";
+    const reason = this.judgeDespawn(session, entity);
     if (reason === undefined) return this.core.population.despawn(entity, "despawned");
     if (!session.maySee(entity)) return;
     // The replica has removed it already, and must bring it back, with the last writes that it made.
@@ -154,6 +150,12 @@ export class ClientWrites {
     if (period === meta.period && teleports === meta.teleports) return;
     entity.net.updateMeta({ period, teleports });
     this.core.tableOf(entity).capture.flush(entity.net.row);
+  }
+
+  private judgeDespawn(session: Session, entity: Entity): string | undefined {
+    if (this.core.scenes.isGlobal(entity)) return "a global instance lasts as long as the world";
+    if (this.authorOf(entity) !== session) return "it is no longer this client's";
+    return this.judge(session, "despawn", entity);
   }
 
   /** Undefined for a write that is in flight from a former owner. */

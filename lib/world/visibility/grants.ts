@@ -42,7 +42,8 @@ export class Grants {
       const { table, capture } = view.source;
       for (const row of rows) {
         const entity = table.entities[row];
-        if (!entity || set.has(row) === (set === view.hidden)) continue;
+        const isGain = set === view.hidden ? !set.has(row) : set.has(row);
+        if (!entity || !isGain) continue;
         if (group?.fields) capture.hurry(row, group.fields);
         else if (!view.visible.has(row)) this.hurry(entity);
       }
@@ -52,10 +53,7 @@ export class Grants {
 
   /** For an entity that a peer gains whole. */
   hurry(root: Entity): void {
-    for (const entity of this.core.store.familyOf(root)) {
-      const { capture, table } = this.core.tableOf(entity);
-      capture.hurry(entity.net.row, table.blueprint.stateFields);
-    }
+    for (const entity of this.core.store.familyOf(root)) this.core.tableOf(entity).capture.hurry(entity.net.row);
   }
 
   private flip(view: View, set: RowSet, row: number, group?: GroupIndex): void {
